@@ -1,0 +1,55 @@
+# `make book` runs the notebooks through papermill, then has Jupyter Book render a copy of the book.
+title: Biased Bandits
+author: The Biased Bandits contributors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [.venv, downloads, examples]
+bibtex_bibfiles: [book/references.bib]
+
+execute:
+  execute_notebooks: "off"
+
+# The one place for the repository's address. BIASED_BANDITS_REPOSITORY overrides it.
+# With neither, the buttons that need it are left out.
+repository:
+  url: ""
+  branch: main
+
+html:
+  home_page_in_navbar: true
+
+latex:
+  use_jupyterbook_latex: false
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath, substitution]
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx_proof
+    - sphinx-mathjax-offline
+    - biased_bandits.publishing.extension
+  recursive_update: true
+  config:
+    language: en
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    myst_heading_anchors: 3
+    nb_merge_streams: true
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
+    # The papers' figures are cited by number throughout, so ours have none.
+    numfig: false
+    html_copy_source: false
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_favicon: book/_static/favicon.svg
+    html_theme_options:
+      # Left at its default, this adds a second search bar and breaks the phone menu.
+      navbar_persistent: []
+      # Each chapter ends with downloads of its own.
+      use_download_button: false

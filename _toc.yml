@@ -1,0 +1,49 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: The problem
+    chapters:
+      - file: book/introduction
+      - file: book/scoreboard
+  - caption: Herding
+    chapters:
+      - file: notebooks/gradient-descent
+      - file: notebooks/convergence-rate
+      - file: notebooks/avg-ucb-guarantee
+      - file: notebooks/figure-1a
+      - file: notebooks/figure-1b
+      - file: notebooks/figure-1c
+      - file: notebooks/figure-1d
+      - file: notebooks/non-convex
+      - file: notebooks/beta-herding
+      - file: notebooks/two-stage
+  - caption: Affinity
+    chapters:
+      - file: notebooks/linear-regret
+      - file: notebooks/elimination
+      - file: notebooks/affinity-price
+  - caption: Beyond the papers
+    chapters:
+      - file: notebooks/every-vote
+      - file: notebooks/wrong-model
+      - file: notebooks/large-initial-bias
+      - file: notebooks/hidden-history
+      - file: notebooks/which-policy
+      - file: book/advice
+  - caption: Your own experiments and data
+    chapters:
+      - file: notebooks/explorer
+      - file: book/running
+      - file: notebooks/own-experiments
+      - file: book/scenarios
+      - file: book/cluster
+      - file: notebooks/fit-votes
+      - file: book/vote-logs
+  - caption: Reference
+    chapters:
+      - file: book/notation
+      - file: book/errata
+      - file: book/api
+      - file: book/performance
+      - file: book/contributing
+      - file: book/bibliography

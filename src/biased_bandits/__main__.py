@@ -1,0 +1,5 @@
+import sys
+
+from biased_bandits.cli import main
+
+sys.exit(main())

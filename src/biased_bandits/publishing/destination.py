@@ -1,0 +1,55 @@
+"""Putting a finished site in its folder, beside files that are not ours."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from biased_bandits.errors import InputError
+from biased_bandits.files import write_folder
+
+_MANIFEST = ".built-files.json"
+
+
+def check_folder(out: Path) -> None:
+    """Refuse, before any work is done, a folder that cannot be made or written to."""
+    nearest = next(path for path in (out, *out.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"cannot write to {out}: {nearest} is not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"cannot write to {out}: no permission to write in {nearest}")
+
+
+def check_free(out: Path, names: Iterable[str]) -> None:
+    """Refuse to replace a file that no earlier build wrote."""
+    ours = _built(out)
+    for name in names:
+        if name not in ours and os.path.lexists(out / name):
+            raise InputError(
+                f"{out / name} was not written by an earlier build and would be replaced; "
+                "move it, or choose another folder with --out"
+            )
+
+
+def publish(site: Path, out: Path) -> None:
+    """Move the site in, all or nothing, then remove what only an earlier build needed."""
+    names = sorted(path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file())
+    check_free(out, names)
+    stale = _built(out) - set(names)
+    (site / _MANIFEST).write_text(json.dumps(names, indent=0), encoding="utf-8")
+    write_folder(out, lambda folder: shutil.copytree(site, folder, dirs_exist_ok=True))
+    for name in stale:
+        path = out / name
+        if path.is_file() and path.resolve().is_relative_to(out.resolve()):
+            path.unlink()
+            with suppress(OSError):
+                os.removedirs(path.parent)
+
+
+def _built(out: Path) -> set[str]:
+    try:
+        return set(json.loads((out / _MANIFEST).read_text(encoding="utf-8")))
+    except (OSError, ValueError):
+        return set()

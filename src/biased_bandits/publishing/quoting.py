@@ -1,0 +1,42 @@
+"""The `glue:text` role: a value from the run, quoted in prose."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from biased_bandits.errors import InputError, unknown
+from biased_bandits.publishing.numbers import MISSING, readable
+
+Values = Mapping[str, Mapping[str, float | str]]
+
+# The build leaves the values in this file for the Sphinx extension.
+RUN_FILE = "run.json"
+_ROLE = re.compile(r"\{glue:text\}`([^`]+)`")
+
+
+def quote(reference: str, page: str, values: Values) -> str:
+    """The text for `[chapter::]key[:format]` on `page`, from every chapter's `values`."""
+    chapter, _, rest = reference.rpartition("::")
+    chapter = PurePosixPath(chapter or page).stem
+    key, _, spec = rest.partition(":")
+    if chapter not in values:
+        raise unknown("chapter", chapter, values)
+    if key not in values[chapter]:
+        raise unknown(f"value of {chapter}", key, values[chapter])
+    value = values[chapter][key]
+    try:
+        return value if isinstance(value, str) else readable(value, spec.removesuffix("s"))
+    except ValueError as error:
+        raise InputError(f'cannot format {key} as "{spec}": {error}') from error
+
+
+def fill_in(markdown: str, page: str, values: Values) -> str:
+    """Replace each role by its text, for a notebook that is read outside the book."""
+
+    def text(role: re.Match[str]) -> str:
+        try:
+            return quote(role[1], page, values)
+        except InputError:
+            return MISSING
+
+    return _ROLE.sub(text, markdown)

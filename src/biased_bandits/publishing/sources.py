@@ -1,0 +1,57 @@
+"""Where the book's sources are, and which code they came from."""
+
+import platform
+import shutil
+import subprocess
+from importlib.metadata import version
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_PARTS = ("_config.yml", "_toc.yml", "book", "notebooks", "examples")
+_LIBRARIES = ("biased-bandits", "numpy", "scipy", "numba", "pandas", "matplotlib", "jupyter-book")
+
+
+def root() -> Path:
+    """The folder that holds `_toc.yml`: inside the package if from a wheel, else the checkout."""
+    carried = _PACKAGE / "_book"
+    return carried if carried.is_dir() else _PACKAGE.parents[1]
+
+
+def copy(stage: Path) -> None:
+    """Copy the sources, so that a run writes nothing beside them and later edits cannot mix in."""
+    for name in _PARTS:
+        source = root() / name
+        paths = sorted(source.rglob("*")) if source.is_dir() else [source]
+        for path in paths:
+            relative = path.relative_to(root())
+            hidden = any(part.startswith(".") for part in relative.parts)
+            # copyfile drops permissions, which an installation may have made read-only.
+            if path.is_file() and path.suffix != ".ipynb" and not hidden:
+                (stage / relative).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, stage / relative)
+
+
+def pages(folder: Path) -> dict[str, str]:
+    """Each page's path without its suffix, in reading order, and the part that it belongs to."""
+    toc = YAML(typ="safe").load(folder / "_toc.yml")
+    chapters = {c["file"]: part["caption"] for part in toc["parts"] for c in part["chapters"]}
+    return {toc["root"]: "", **chapters}
+
+
+def commit() -> str:
+    """The commit that the sources come from."""
+    stamp = root() / "COMMIT"
+    if stamp.is_file():
+        return stamp.read_text(encoding="utf-8")
+    if not (root() / ".git").exists() or not shutil.which("git"):
+        return "unknown"
+    describe = ["git", "describe", "--always", "--exclude=*", "--abbrev=12", "--dirty=-modified"]
+    done = subprocess.run(describe, cwd=root(), capture_output=True, text=True)
+    return done.stdout.strip() or "unknown"
+
+
+def versions() -> dict[str, str]:
+    """The versions of the software that results depend on."""
+    return {"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
