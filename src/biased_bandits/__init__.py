@@ -1,0 +1,52 @@
+"""Bandit learning from biased human feedback: models, policies, a simulator and a vote-log fit."""
+
+from biased_bandits.errors import InputError
+from biased_bandits.estimates import Estimate
+from biased_bandits.feedback import (
+    Affinity,
+    BetaHerding,
+    CustomHerding,
+    LinearHerding,
+    LogisticHerding,
+)
+from biased_bandits.policies import (
+    EXP3,
+    UCB,
+    AvgUCB,
+    Elimination,
+    LevelledElimination,
+    LikelihoodUCB,
+    Policy,
+    PosteriorThompson,
+    Thompson,
+    TwoStage,
+    WeightedElimination,
+)
+from biased_bandits.simulation import ByHand, Result, Sweep, UniformQualities, simulate, sweep
+
+__all__ = [
+    "EXP3",
+    "UCB",
+    "Affinity",
+    "AvgUCB",
+    "BetaHerding",
+    "ByHand",
+    "CustomHerding",
+    "Elimination",
+    "Estimate",
+    "InputError",
+    "LevelledElimination",
+    "LikelihoodUCB",
+    "LinearHerding",
+    "LogisticHerding",
+    "Policy",
+    "PosteriorThompson",
+    "Result",
+    "Sweep",
+    "Thompson",
+    "TwoStage",
+    "UniformQualities",
+    "WeightedElimination",
+    "simulate",
+    "sweep",
+]

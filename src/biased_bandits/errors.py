@@ -9,12 +9,23 @@ class InputError(ValueError):
 
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback through the package.
-        return [f"{type(self).__name__}: {self}"]
+        return [f"InputError: {self}"]
 
 
 def unknown(kind: str, given: object, allowed: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with the nearest one that does."""
     names = list(dict.fromkeys(allowed))
-    nearest = get_close_matches(str(given).lower(), names, n=1)
-    guess = f'did you mean "{nearest[0]}"? ' if nearest else ""
+    by_lower_case = {name.lower(): name for name in names}
+    nearest = get_close_matches(str(given).lower(), by_lower_case, n=1)
+    guess = f'did you mean "{by_lower_case[nearest[0]]}"? ' if nearest else ""
     return InputError(f'unknown {kind} "{given}"; {guess}Allowed: {", ".join(names) or "none"}')
+
+
+class _Refusal(InputError):
+    def __str__(self) -> str:
+        return str(self.args[0]).format(*self.args[1:])
+
+
+def refuse(template: str, a: float, b: float, c: float = 0) -> None:
+    """Raise an InputError from code that may be compiled, and so cannot format text itself."""
+    raise _Refusal(template, a, b, c)

@@ -1,0 +1,124 @@
+"""Checked parameters. Each range is declared once, for Python callers and scenario files alike."""
+
+import dataclasses
+import inspect
+import reprlib
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any, Self, dataclass_transform, get_origin
+
+import numpy as np
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+
+from biased_bandits.errors import InputError, unknown
+
+
+def _as_number(value: object) -> object:
+    """Read "1e5" and NumPy scalars as numbers, and refuse to read True as 1."""
+    if isinstance(value, bool | np.bool_):
+        raise ValueError("not a number")
+    if isinstance(value, str) and not value.strip().isdigit():
+        return float(value)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _in_order(value: object) -> object:
+    if isinstance(value, set | frozenset):
+        raise ValueError("a set has no order")
+    return value
+
+
+def allowed(description: str, **limits: Any) -> Any:
+    """The annotation that gives a parameter its limits, and the words that an error uses for them."""
+    return Field(description=description, **limits)
+
+
+Real = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_as_number)]
+Whole = Annotated[int, BeforeValidator(_as_number)]
+Probability = Annotated[Real, allowed("a number from 0 to 1", ge=0, le=1)]
+NonNegative = Annotated[Real, allowed("a number, 0 or more", ge=0)]
+Positive = Annotated[Real, allowed("a number above 0", gt=0)]
+Flag = Annotated[bool, allowed("true or false")]
+ORDERED = BeforeValidator(_in_order)
+
+
+@cache
+def _validators(cls: type) -> dict[str, tuple[TypeAdapter, str]]:
+    found = {}
+    for field in dataclasses.fields(cls):
+        if get_origin(field.type) is Annotated:
+            notes = [getattr(note, "description", None) for note in field.type.__metadata__]  # type: ignore[union-attr]
+            config = ConfigDict(arbitrary_types_allowed=True, defer_build=True)
+            words = next(filter(None, reversed(notes)), "valid")
+            found[field.name] = TypeAdapter(field.type, config=config), words
+    return found
+
+
+@dataclass_transform()
+class Parameters:
+    """A dataclass whose `Annotated` fields are checked when it is made.
+
+    Subclasses need no decorator. One that writes its own `__init__` keeps it.
+    """
+
+    def __init_subclass__(cls) -> None:
+        own_init = "__init__" in cls.__dict__ or getattr(cls, "_own_init", False)
+        cls._own_init = own_init  # type: ignore[attr-defined]
+        dataclasses.dataclass(cls, init=not own_init, repr=False)
+
+    def __post_init__(self) -> None:
+        for name, (validator, words) in _validators(type(self)).items():  # type: ignore[arg-type]
+            value = getattr(self, name)
+            try:
+                setattr(self, name, validator.validate_python(value))
+            except ValidationError:
+                raise InputError(f"{name} must be {words}; got {reprlib.repr(value)}") from None
+
+    @classmethod
+    def from_mapping(cls, given: Mapping[str, Any]) -> Self:
+        """Call the class, with an InputError for a parameter that is unknown or missing."""
+        wanted = inspect.signature(cls).parameters
+        for name in given:
+            if name not in wanted:
+                raise unknown("parameter", name, wanted)
+        for name, parameter in wanted.items():
+            if parameter.default is parameter.empty and name not in given:
+                raise InputError(f"{name} is missing")
+        return cls(**given)
+
+    def parameters(self) -> dict[str, Any]:
+        """The value of each parameter, by name."""
+        fields = sorted(dataclasses.fields(self), key=lambda field: bool(field.kw_only))  # type: ignore[arg-type]
+        values = {field.name: getattr(self, field.name) for field in fields}
+        return values | vars(self) if getattr(self, "_own_init", False) else values
+
+    def replace(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
+        """A copy with some parameters changed."""
+        changes = {**(changes or {}), **more}
+        for name in changes.keys() - self.parameters().keys():
+            raise unknown(f"parameter of {type(self).__name__}", name, self.parameters())
+        clone = object.__new__(type(self))
+        vars(clone).update(vars(self), **changes)
+        clone.__post_init__()
+        return clone
+
+    def __repr__(self) -> str:
+        optional = {f.name: f.default for f in dataclasses.fields(self) if f.kw_only}  # type: ignore[arg-type]
+        shown = [
+            f"{name}={getattr(value, '__name__', None) or repr(value)}"
+            for name, value in self.parameters().items()
+            if name not in optional or value != optional[name]
+        ]
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def per_arm(name: str, value: float | tuple[float, ...], arms: int) -> np.ndarray:
+    """One number for each arm, from either a list of them or one for all."""
+    if isinstance(value, tuple) and len(value) != arms:
+        raise InputError(f"{name} has {len(value)} values, but qualities has {arms} arms")
+    return np.full(arms, value, dtype=float)
+
+
+def plain_name(name: str) -> str:
+    """A name without case or punctuation, so that "Avg-UCB", "avg_ucb" and "AvgUCB" are one."""
+    return "".join(filter(str.isalnum, name.lower()))

@@ -1,0 +1,24 @@
+"""Rules for choosing arms: the baselines, the papers' algorithms, and ours."""
+
+from biased_bandits.policies.base import History, Policy
+from biased_bandits.policies.elimination import Elimination
+from biased_bandits.policies.exp3 import EXP3
+from biased_bandits.policies.likelihood import LikelihoodUCB, PosteriorThompson
+from biased_bandits.policies.sequential import LevelledElimination, WeightedElimination
+from biased_bandits.policies.thompson import Thompson
+from biased_bandits.policies.ucb import UCB, AvgUCB, TwoStage
+
+__all__ = [
+    "EXP3",
+    "UCB",
+    "AvgUCB",
+    "Elimination",
+    "History",
+    "LevelledElimination",
+    "LikelihoodUCB",
+    "Policy",
+    "PosteriorThompson",
+    "Thompson",
+    "TwoStage",
+    "WeightedElimination",
+]

@@ -1,0 +1,39 @@
+"""Thompson sampling that takes the reports at face value."""
+
+import math
+
+import numpy as np
+
+from biased_bandits.feedback import FeedbackModel, Herding
+from biased_bandits.policies.base import History, Policy
+
+
+class Thompson(Policy):
+    r"""Pull the arm whose draw from its posterior is highest (Thompson, 1933).
+
+    Votes get a Beta(1, 1) prior, so the draw is from :math:`\mathrm{Beta}(1 + \text{ups}, 1 +
+    \text{downs})`. Real-valued reports get a standard normal prior and unit noise, so the draw is
+    from :math:`N(\text{sum} / (n + 1), 1 / (n + 1))`.
+    """
+
+    title = "Thompson"
+
+    def start(self, history: History, model: FeedbackModel) -> None:
+        self.votes = isinstance(model, Herding)
+
+    def select(self, t: int, history: History, rng: np.random.Generator) -> int:
+        best, highest = 0, -math.inf
+        for arm in range(history.arms):
+            n, total = history.counts[arm], history.totals[arm]
+            if self.votes:
+                ups, downs = gamma(1 + total, rng), gamma(1 + n - total, rng)
+                draw = ups / (ups + downs)
+            else:
+                draw = total / (n + 1) + rng.standard_normal() / math.sqrt(n + 1)
+            if draw > highest:
+                best, highest = arm, draw
+        return best
+
+
+def gamma(shape: float, rng: np.random.Generator) -> float:
+    return rng.standard_gamma(shape)

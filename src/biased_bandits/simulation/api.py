@@ -1,0 +1,84 @@
+"""The two ways to start a simulation."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+from biased_bandits.feedback import FeedbackModel
+from biased_bandits.policies import Policy
+from biased_bandits.simulation.experiment import Experiment, UniformQualities
+from biased_bandits.simulation.results import Result
+from biased_bandits.simulation.sweeps import Sweep, expand
+from biased_bandits.simulation.workers import Workers
+
+Feedback = FeedbackModel | Callable[[float, float], float]
+Qualities = Sequence[float] | UniformQualities
+
+
+def simulate(
+    feedback: Feedback,
+    policies: Policy | Sequence[Policy],
+    qualities: Qualities,
+    horizon: int,
+    trials: int = 100,
+    seed: int = 0,
+    workers: int | None = None,
+    *,
+    checkpoints: Sequence[int] | None = None,
+    trace_arms: bool = False,
+    executor: Executor | None = None,
+    compiled: bool = True,
+) -> Result:
+    """Run each policy on the same instances, with the same feedback noise.
+
+    Trial i depends on the seed and on i alone: not on the workers, the number of trials or the
+    other policies. Memory follows trials × checkpoints, never the horizon.
+
+    :param feedback: A feedback model, or a function F(theta, rho) for herding of your own.
+    :param policies: The policies to compare.
+    :param qualities: Each arm's true quality, from 0 to 1, or `UniformQualities`. At most 10,000.
+    :param horizon: The number of rounds in a trial, at most 10^10.
+    :param trials: The number of independent trials, at most 10^7.
+    :param seed: The source of all randomness.
+    :param workers: The number of threads. The default is one for each core, or the environment
+        variable ``BIASED_BANDITS_WORKERS``.
+    :param checkpoints: The rounds at which to record regret. The default is about 80 of them.
+    :param trace_arms: Record each arm's pulls and average report at the checkpoints too.
+    :param executor: Any ``concurrent.futures`` executor to run on, in place of the threads.
+    :param compiled: False runs the same loop as plain Python, for debugging.
+    """
+    experiment = Experiment(
+        feedback,
+        policies,
+        qualities,
+        horizon,
+        trials,
+        seed,
+        checkpoints,
+        trace_arms,  # type: ignore[arg-type]
+    )
+    return Workers(workers, executor, compiled).run([experiment])[0]
+
+
+def sweep(
+    feedback: Feedback | None,
+    policies: Policy | Sequence[Policy],
+    over: Mapping[str, Any],
+    *,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    compiled: bool = True,
+    **settings: Any,
+) -> Sweep:
+    """`simulate` at every combination of some parameters' values, on paired trials.
+
+    :param over: Each parameter's values: a list, or a dictionary from label to value. A parameter
+        is ``horizon``, ``trials``, ``seed``, ``qualities`` or ``feedback``, or one of the model's,
+        of `UniformQualities` or of the policies'. ``"beta"`` sets it in every policy that has it,
+        and ``"avg-ucb.beta"`` in one.
+    :param settings: The other arguments of `simulate`. Those that are swept may be left out, and
+        `feedback` may then be None.
+    """
+    given = settings | {"policies": policies} | ({} if feedback is None else {"feedback": feedback})
+    cells, experiments = expand(given, over)
+    return Sweep(cells, Workers(workers, executor, compiled).run(experiments))

@@ -1,0 +1,70 @@
+"""Driving a policy one decision at a time."""
+
+import math
+from numbers import Real
+from typing import NamedTuple
+
+from biased_bandits.errors import InputError, refuse
+from biased_bandits.feedback import Herding, Seen
+from biased_bandits.policies.base import Policy, new_history, read_only, record
+from biased_bandits.simulation.api import Feedback
+from biased_bandits.simulation.experiment import Experiment, UniformQualities
+from biased_bandits.simulation.loop import BAD_ARM
+from biased_bandits.simulation.seeding import Stream, trial_seeds
+
+
+class Action(NamedTuple):
+    """A policy's decision."""
+
+    arm: int
+    shows_history: bool
+
+
+class ByHand:
+    """A policy that you drive yourself: ask it to `select`, then `update` it with your own report.
+
+    `history` holds the reports so far, `t` the round that comes next, and `policy` the running copy
+    with its state. Given the same reports, it decides as trial 0 of `simulate` with this seed does.
+
+    :param feedback: The model that the policy is told of.
+    :param horizon: The number of rounds that the policy plans for.
+    """
+
+    def __init__(
+        self, feedback: Feedback, policy: Policy, arms: int, horizon: int = 1000, seed: int = 0
+    ) -> None:
+        checked = Experiment(feedback, [policy], UniformQualities(arms), horizon, 1, seed)  # type: ignore[arg-type]
+        self._model = checked.feedback.started(checked.arms)
+        self._history = new_history(self._model, checked.arms, checked.horizon)
+        self._stream = Stream()
+        self._stream.state[:] = trial_seeds(checked.seed, 1)[0, 1]
+        self._action: Action | None = None
+        self.history = read_only(self._history)
+        self.policy = policy.started(self.history, self._model)
+        self.t = 1
+
+    def select(self) -> Action:
+        """This round's decision. It stays the same until `update`."""
+        if self._action is None:
+            choice = self.policy.select(self.t, self.history, self._stream.generator)
+            if choice not in range(self.history.arms):
+                refuse(BAD_ARM, self.history.arms - 1, self.t, choice)
+            shown = self.policy.shows_history(self.t, self.history, int(choice))
+            self._action = Action(int(choice), bool(shown))
+        return self._action
+
+    def update(self, feedback: float) -> None:
+        """Give the report on the selected arm: a vote of 1 or 0, or under affinity any number."""
+        if self._action is None:
+            raise InputError("call select before update")
+        if isinstance(self._model, Herding) and feedback not in (0, 1):
+            raise InputError(f"feedback must be a vote, 1 or 0; got {feedback!r}")
+        if not isinstance(self._model, Herding) and not (
+            isinstance(feedback, Real) and math.isfinite(feedback)
+        ):
+            raise InputError(f"feedback must be a number; got {feedback!r}")
+        (arm, shown), history = self._action, self._history
+        seen = Seen(arm, self.t, history.counts[arm], history.averages[arm], shown)
+        record(history, arm, float(feedback))
+        self.policy.update(self.history, arm, float(feedback), seen)
+        self._action, self.t = None, self.t + 1

@@ -1,0 +1,128 @@
+"""What to simulate: the arguments of `simulate`, checked, and the limits on them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+
+from biased_bandits.errors import InputError
+from biased_bandits.feedback import FeedbackModel, as_model
+from biased_bandits.parameters import ORDERED, Flag, Parameters, Probability, Whole, allowed
+from biased_bandits.policies import Policy
+from biased_bandits.simulation.seeding import quality_generator
+
+MAX_ARMS, MAX_HORIZON, MAX_TRIALS = 10**4, 10**10, 10**7
+
+
+def _count(most: int) -> Any:
+    return allowed(f"a whole number from 1 to {most:,}", ge=1, le=most)
+
+
+Arms = Annotated[Whole, _count(MAX_ARMS)]
+Horizon = Annotated[Whole, _count(MAX_HORIZON)]
+Seed = Annotated[Whole, allowed("a whole number, 0 or more", ge=0)]
+
+
+class UniformQualities(Parameters):
+    """Qualities drawn anew for each trial, uniformly from (0, 1).
+
+    :param arms: The number of arms.
+    :param best_first: Sort each trial's qualities, so that arm 0 is the best.
+    """
+
+    arms: Arms
+    best_first: Flag = False
+
+
+class Experiment(Parameters):
+    """One call of `simulate`, less the choice of where it runs."""
+
+    feedback: FeedbackModel
+    policies: Sequence[Policy]
+    qualities: Annotated[
+        UniformQualities
+        | Annotated[
+            tuple[Probability, ...], ORDERED, allowed("", min_length=1, max_length=MAX_ARMS)
+        ],
+        allowed(f"a list of 1 to {MAX_ARMS:,} numbers from 0 to 1, or UniformQualities(arms)"),
+    ]
+    horizon: Horizon
+    trials: Annotated[Whole, _count(MAX_TRIALS)] = 100
+    seed: Seed = 0
+    checkpoints: Annotated[
+        tuple[Horizon, ...] | None, allowed("a list of rounds, each a whole number from 1")
+    ] = None
+    trace_arms: Flag = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.feedback = as_model(self.feedback)
+        self.policies = _as_policies(self.policies)
+        if self.checkpoints and max(self.checkpoints) > self.horizon:
+            raise InputError(f"checkpoints go up to {max(self.checkpoints):,}, past the horizon")
+
+    @property
+    def arms(self) -> int:
+        drawn = isinstance(self.qualities, UniformQualities)
+        return self.qualities.arms if drawn else len(self.qualities)  # type: ignore[union-attr, arg-type]
+
+    def rounds(self) -> np.ndarray:
+        """The checkpoints, in order. By default they suit both a linear and a logarithmic axis."""
+        if self.checkpoints is not None:
+            return np.union1d(np.array(self.checkpoints, dtype=np.int64), self.horizon)
+        even = np.arange(1, 51) * self.horizon // 50
+        early = np.rint(float(self.horizon) ** (np.arange(30) / 30)).astype(np.int64)
+        return np.union1d(even[even > 0], early)
+
+    def draw_qualities(self) -> np.ndarray:
+        """One row of qualities for each trial."""
+        if not isinstance(self.qualities, UniformQualities):
+            return np.tile(self.qualities, (self.trials, 1))
+        drawn = quality_generator(self.seed).random((self.trials, self.arms))
+        return -np.sort(-drawn) if self.qualities.best_first else drawn
+
+    def result_bytes(self) -> int:
+        per_checkpoint = 1 + 2 * self.arms * self.trace_arms
+        per_policy = len(self.rounds()) * per_checkpoint + self.arms + 1
+        return 8 * self.trials * (len(self.policies) * per_policy + self.arms + 10)
+
+    def labels(self) -> list[str]:
+        """A different name for each policy. Namesakes are told apart by their parameters."""
+        labels = [policy.label or _describe(policy, self.policies) for policy in self.policies]
+        seen: Counter[str] = Counter()
+        for i, label in enumerate(labels):
+            while seen[labels[i]]:
+                seen[label] += 1
+                labels[i] = f"{label} ({seen[label]})"
+            seen[labels[i]] += 1
+        return labels
+
+
+def _describe(policy: Policy, everyone: Iterable[Policy]) -> str:
+    namesakes = [p.parameters() for p in everyone if type(p) is type(policy) and not p.label]
+    differences = [
+        f"{name}={value:g}" if isinstance(value, float) else f"{name}={value}"
+        for name, value in policy.parameters().items()
+        if len({repr(other.get(name)) for other in namesakes}) > 1 and value is not None
+    ]
+    title = vars(type(policy)).get("title") or type(policy).__name__
+    return f"{title} ({', '.join(differences)})" if differences else title
+
+
+def _as_policies(given: Any) -> tuple[Policy, ...]:
+    policies = (
+        tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    )
+    if not policies:
+        raise InputError("policies is empty; give at least one, such as UCB()")
+    for policy in policies:
+        if isinstance(policy, type) and issubclass(policy, Policy):
+            name = policy.__name__
+            raise InputError(f"policies holds the class {name}; did you mean {name}()?")
+        if not isinstance(policy, Policy):
+            raise InputError(
+                f"policies must hold policies, such as UCB() or an instance of your own subclass "
+                f"of Policy; got {policy!r}"
+            )
+    return policies

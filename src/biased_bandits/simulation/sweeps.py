@@ -1,0 +1,178 @@
+"""One experiment for each combination of some parameters' values."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from biased_bandits.errors import InputError, unknown
+from biased_bandits.estimates import Estimate
+from biased_bandits.parameters import Parameters, plain_name
+from biased_bandits.simulation.experiment import Experiment
+from biased_bandits.simulation.results import Result
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_CELLS = 10_000
+
+Cell = dict[str, Any]  # a value, or the label of one, for each swept parameter
+_OWN = ("horizon", "trials", "seed", "qualities", "feedback")
+
+
+def expand(
+    settings: dict[str, Any], over: Mapping[str, Any]
+) -> tuple[list[Cell], list[Experiment]]:
+    """Every combination of the values, with the last parameter varying fastest."""
+    if not isinstance(over, Mapping) or not over:
+        raise InputError(
+            f'over must map parameters to values, as in {{"beta": [1, 2]}}; got {over!r}'
+        )
+    axes = [_labelled(name, values) for name, values in over.items()]
+    if (size := prod(map(len, axes))) > MAX_CELLS:
+        raise InputError(f"the sweep has {size:,} combinations; the limit is {MAX_CELLS:,}")
+    first = {name: axis[0][1] for name, axis in zip(over, axes, strict=True) if name in _OWN}
+    base = Experiment.from_mapping(settings | first)
+    cells, experiments = [], []
+    for combination in itertools.product(*axes):
+        chosen, cell, experiment = dict(zip(over, combination, strict=True)), {}, base
+        # A model must be in place before its own parameters are set.
+        for name in sorted(chosen, key=lambda name: name not in _OWN):
+            label, value = chosen[name]
+            experiment, value = _with(experiment, name, value)
+            cell[name] = _plain(value) if label is None else label
+        cells.append({name: cell[name] for name in over})
+        experiments.append(experiment)
+    for name in over:
+        if len({cell[name] for cell in cells}) < len(axes[list(over).index(name)]):
+            raise InputError(f"the sweep repeats a value of {name}")
+    return cells, experiments
+
+
+def _labelled(name: str, values: Any) -> list[tuple[Any, Any]]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError(f"the values of {name} must be a list; got {values!r}")
+    pairs = values.items() if isinstance(values, Mapping) else ((None, value) for value in values)
+    if not (labelled := list(itertools.islice(pairs, MAX_CELLS + 1))):
+        raise InputError(f"the list of values of {name} is empty")
+    return labelled
+
+
+def _plain(value: Any) -> Any:
+    is_plain = isinstance(value, int | float | str)
+    return value if is_plain else getattr(value, "__name__", None) or str(value)
+
+
+def _with(experiment: Experiment, name: str, value: Any) -> tuple[Experiment, Any]:
+    """The experiment with the parameter set wherever it occurs, and the value as it was read."""
+    if name in _OWN:
+        experiment = experiment.replace({name: value})
+        return experiment, getattr(experiment, name)
+    prefix, _, field = str(name).rpartition(".")
+    owners = [experiment.feedback, experiment.qualities, *experiment.policies]
+    nicknames = ["feedback", "qualities", *experiment.labels()]
+    known, changed = list(_OWN), []
+    for i, (owner, nickname) in enumerate(zip(owners, nicknames, strict=True)):
+        fields = (
+            [f for f in owner.parameters() if f != "label"] if isinstance(owner, Parameters) else []
+        )
+        known += [f"{nickname}.{f}" if prefix else f for f in fields]
+        names = "", plain_name(nickname), plain_name(type(owner).__name__)
+        if field in fields and plain_name(prefix) in names and isinstance(owner, Parameters):
+            owners[i] = owner.replace({field: value})
+            changed.append(owners[i])
+    if not changed:
+        raise unknown("parameter to sweep", name, known)
+    feedback, qualities, *policies = owners
+    experiment = experiment.replace(feedback=feedback, qualities=qualities, policies=policies)
+    return experiment, getattr(changed[0], field)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep:
+    """The results of `sweep`. Iterating gives each combination of values with its `Result`."""
+
+    cells: list[Cell]
+    """Each combination, as a dictionary from parameter to value."""
+    results: list[Result]
+    """The result of each."""
+
+    def __iter__(self) -> Iterator[tuple[Cell, Result]]:
+        return zip(self.cells, self.results, strict=True)
+
+    def where(self, values: Mapping[str, Any] | None = None, /, **more: Any) -> Sweep:
+        """The part of the sweep in which some parameters have these values."""
+        wanted = {**(values or {}), **more}
+        for name, value in wanted.items():
+            if name not in self.cells[0]:
+                raise unknown("swept parameter", name, self.cells[0])
+            if all(cell[name] != _plain(value) and cell[name] != value for cell in self.cells):
+                raise unknown(f"value of {name}", value, (str(cell[name]) for cell in self.cells))
+        kept = [
+            ({name: value for name, value in cell.items() if name not in wanted}, result)
+            for cell, result in self
+            if all(cell[name] in (value, _plain(value)) for name, value in wanted.items())
+        ]
+        return Sweep([cell for cell, _ in kept], [result for _, result in kept])
+
+    def at(self, values: Mapping[str, Any] | None = None, /, **more: Any) -> Result:
+        """The one result at these values."""
+        part = self.where(values, **more)
+        if len(part.results) > 1:
+            raise InputError(f"at needs a value for {', '.join(part.cells[0])} too")
+        return part.results[0]
+
+    def summary(self) -> pd.DataFrame:
+        """A column for each swept parameter, and then those of `Result.summary`."""
+        return self._stack(result.summary() for result in self.results)
+
+    def curves(self) -> pd.DataFrame:
+        """A column for each swept parameter, and then those of `Result.curves`."""
+        return self._stack(result.curves() for result in self.results)
+
+    def exponent(self, policy: str | int = 0) -> Estimate:
+        """The power of the one swept parameter at which the policy's mean regret grows."""
+        name, *others = self.cells[0]
+        values = np.array([cell[name] for cell in self.cells])
+        if others or len(values) < 2 or values.dtype.kind not in "if" or values.min() <= 0:
+            raise InputError(
+                "exponent needs a sweep over one positive number; narrow it with where"
+            )
+        return Estimate.exponent(values, [result.regret(policy) for result in self.results])
+
+    def plot(self, ax: Axes | None = None, x: str | None = None) -> Axes:
+        """Mean final regret against the parameter `x`, by default the first, with 95% intervals.
+
+        There is a line for each policy and each combination of the other parameters.
+        """
+        from biased_bandits.plots import bands
+
+        x = x or next(iter(self.cells[0]))
+        if x not in self.cells[0]:
+            raise unknown("swept parameter", x, self.cells[0])
+        table = self._stack(result.curves().groupby("policy").tail(1) for result in self.results)
+        for name in self.cells[0]:
+            if name != x:
+                table["policy"] += f" ({name}=" + table[name].astype(str) + ")"
+        if pd.api.types.is_numeric_dtype(table[x]):
+            table = table.sort_values(x, kind="stable")
+        ax = bands(table, x, ax=ax, band="95% interval of the mean", marker="o")
+        if pd.api.types.is_numeric_dtype(table[x]) and 0 < 50 * table[x].min() < table[x].max():
+            ax.set_xscale("log")
+        return ax
+
+    def __repr__(self) -> str:
+        return self.summary().to_string(index=False)
+
+    def _stack(self, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+        parts = [
+            table.assign(**cell)[[*cell, *table.columns]]
+            for cell, table in zip(self.cells, tables, strict=True)
+        ]
+        return pd.concat(parts, ignore_index=True)

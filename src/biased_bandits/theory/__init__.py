@@ -1,0 +1,1 @@
+"""Fixed points, bounds and information: what the papers predict, in plain NumPy and SciPy."""
