@@ -69,11 +69,12 @@ class LikelihoodUCB(LikelihoodPolicy):
     of mean 1, so by Ville's inequality the bound fails within an arm's first :math:`n` votes with
     probability at most :math:`\text{risk} \cdot n / T` (Robbins, 1970).
 
-    :param risk: Higher values explore less.
+    :param risk: Higher values explore less. The default had the lowest regret of 3, 10, 20, 40, 80
+        and 160 under linear and logistic herding at seed 1001, which the book does not use.
     """
 
     title = "Likelihood UCB"
-    risk: Positive = 10.0
+    risk: Positive = 40.0
 
     def start(self, history: History, model: FeedbackModel) -> None:
         super().start(history, model)
