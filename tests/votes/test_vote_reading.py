@@ -1,0 +1,237 @@
+"""Files as people have them give the log that the clean file gives, or a message that says why."""
+
+import csv
+import io
+from datetime import datetime, timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from biased_bandits.errors import InputError
+from biased_bandits.votes import table
+from biased_bandits.votes.reading import read_votes
+
+NAMES = ["007", "7", "=1+1", 'Café, "Zoë"; €', "NA"]
+UP = np.random.default_rng(0).random((len(NAMES), 30)) < 0.5
+SHOWN = np.random.default_rng(1).random(UP.shape) < 0.8
+START = datetime(2023, 12, 20, 0, 5, 7)
+
+
+def rows(vote=("0", "1"), time=datetime.isoformat):
+    return [
+        [name, vote[int(UP[i, t])], time(START + timedelta(hours=7 * (5 * t + i))), SHOWN[i, t]]
+        for t in range(UP.shape[1])
+        for i, name in enumerate(NAMES)
+    ]
+
+
+def as_csv(body, header=("item", "vote", "time", "saw_history"), **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows([header, *body])
+    return text.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, up_from=None, day_first=None, **names):
+        source = content
+        if isinstance(content, str | bytes):
+            source = tmp_path / "votes.csv"
+            source.write_bytes(content.encode() if isinstance(content, str) else content)
+        roles = {"item": "item", "vote": "vote", "time": None, "saw_history": None}
+        return read_votes(source, roles | names, up_from, day_first)
+
+    return read
+
+
+def assert_clean(result):
+    names, log, _ = result
+    assert list(names) == NAMES
+    np.testing.assert_array_equal(log.up.reshape(UP.shape), UP)
+    np.testing.assert_array_equal(log.shown.reshape(UP.shape), SHOWN)
+
+
+def shuffled(body):
+    return [body[i] for i in np.random.default_rng(2).permutation(len(body))]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_delimiters_and_encodings(read, delimiter, encoding):
+    assert_clean(read(as_csv(shuffled(rows()), delimiter=delimiter).encode(encoding)))
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_titles_empty_rows_and_untidy_headers(read, ending):
+    body = [*rows()[:9], [], ["", "", " ", ""], *rows()[9:], []]
+    header = [" Item", "VOTE ", "TimeStamp", "Saw History"]
+    title = f'Export of item; vote; and "more, too{ending}{ending}'
+    result = read(title + as_csv(body, header, lineterminator=ending))
+    assert_clean(result)
+    assert result[2] == ["Lines skipped above the header: 1."]
+
+
+def test_joined_files_and_unused_columns_are_reported(read):
+    header = ["item", "vote", "time", "saw_history", "user"]
+    result = read(as_csv(rows()[:40], header) + as_csv(rows()[40:], header))
+    assert_clean(result)
+    assert result[2] == ["Repeats of the header skipped: 1.", 'Columns not used: "user".']
+
+
+@pytest.mark.parametrize(
+    "words",
+    [("-1", "+1"), ("−1", "1"), ("FALSE", "True"), ("no", " Yes "), ("down", "UP"), ("0.0", "1,0")],
+)
+def test_spellings_of_votes(read, words):
+    assert_clean(read(as_csv(rows(vote=words))))
+
+
+def test_stars_and_named_columns(read):
+    text = as_csv(rows(vote=("3,5", "4")), ["Film", "Stars", "When", "Seen"])
+    assert_clean(read(text, 4, item="film", vote="stars", time="when", saw_history="seen"))
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        "{:%Y-%m-%d %H:%M}".format,
+        "{:%Y/%m/%d %H:%M:%S}".format,
+        "{:%d/%m/%Y %H:%M}".format,
+        "{:%d.%m.%y %H:%M:%S}".format,
+        "{0.month}/{0.day}/{0:%Y %I:%M %p}".format,
+        "{:%b %d, %Y at %I:%M:%S%p}".format,
+        "{:%d-%b-%Y}".format,
+        "{:%a %b %d %H:%M:%S UTC %Y}".format,
+        lambda time: int(time.timestamp()),
+        lambda time: f"{int(time.timestamp()):,}",
+        lambda time: f"{(time - START).total_seconds() / 86400:.2f}".replace(".", ","),
+    ],
+)
+def test_spellings_of_times(read, spell):
+    assert_clean(read(as_csv(shuffled(rows(time=spell)))))
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["2024-01-31T10:00+02:00", "2024-01-31T09:00Z", "2024-01-31T05:00-05:00"],
+        ["31 Jan 2024 10:00 GMT+0200", "31 Jan 2024 9:00 +0000", "31 Jan 2024 5:00 -0500"],
+        ["1/31/2024 12:30 AM", "1/31/2024 1:00 a.m.", "1/31/2024 12:15 PM"],
+        ["1700000000000000001", "1700000000000000002", "1700000000000000003"],
+    ],
+)
+def test_offsets_clocks_and_nanoseconds_sort_rightly(read, times):
+    _, log, _ = read(f"item,vote,time\na,0,{times[1]}\na,0,{times[2]}\na,1,{times[0]}")
+    assert list(log.up) == [True, False, False]
+
+
+def test_date_and_time_in_two_columns(read):
+    body = [[*row[:2], *row[2].split("T"), row[3]] for row in shuffled(rows())]
+    assert_clean(read(as_csv(body, ["item", "vote", "date", "time", "saw_history"])))
+
+
+def test_a_flag_settles_day_or_month(read):
+    text = "item,vote,time\na,1,01/02/2024\na,0,02/01/2024\n"
+    assert list(read(text, day_first=True)[1].up) == [False, True]
+    assert list(read(text, day_first=False)[1].up) == [True, False]
+
+
+def test_a_threshold_settles_neutral_votes(read):
+    text = "item,vote\na,-1\na,0\na,1\n"
+    assert list(read(text, up_from=1)[1].up) == [False, False, True]
+    assert list(read(text, up_from=0)[1].up) == [False, True, True]
+
+
+def test_names_that_look_the_same_are_one_item(read):
+    names, log, _ = read("item,vote\nZoë B,1\nZoe\u0308\xa0B,0\n Zoë B ,1\nzoë b,1\n")
+    assert list(names) == ["Zoë B", "zoë b"]
+    assert list(log.sizes) == [3, 1]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_tied_times_follow_rows_that_follow_the_times(read, step):
+    result = read(as_csv(rows(time="{:%Y-%m-01}".format)[::step]))
+    assert_clean(result)
+    assert "same time" in result[2][0]
+
+
+def test_tied_times_ignore_rows_sorted_by_something_else(read):
+    body = rows(time="{:%Y-%m-01}".format)
+    _, by_vote, notes = read(as_csv(sorted(body, key=lambda row: row[1])))
+    np.testing.assert_array_equal(by_vote.up, read(as_csv(shuffled(body)))[1].up)
+    assert "random order" in notes[0]
+    # Runs of equal votes would leave at most five changes for each item.
+    assert np.count_nonzero(np.diff(by_vote.up)) > 50
+
+
+@pytest.mark.parametrize(
+    "types",
+    [
+        {},
+        {"item": "category", "vote": bool, "time": "datetime64[ns]"},
+        {"item": "string", "vote": "Int64", "saw_history": "boolean"},
+        {"vote": "category", "time": "category", "saw_history": float},
+    ],
+)
+def test_data_frames(read, types):
+    frame = pd.DataFrame(shuffled(rows(vote=(0, 1))), None, ["item", "vote", "time", "saw_history"])
+    frame = frame.astype(types).set_axis([5] * len(frame))
+    before = frame.copy()
+    assert_clean(read(frame))
+    pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("", {}, "is empty"),
+        ("item,vote\n\n", {}, "no votes"),
+        (b"PK\x03\x04\x00\x00", {}, "save it as CSV"),
+        ("items;vote\na;1", {}, r'did you mean "items"\?.*--item'),
+        ("item,vote\na,1", {"time": "when"}, '"when".*--time'),
+        ("item,vote,Vote\na,1,0", {}, "two columns"),
+        ("item,vote\na,1", {"time": "vote"}, "two roles"),
+        ("item,vote\na,1\nb,5", {}, "line 3.*--up-from 4"),
+        ("item,vote\na,1\nb,0\nc,-1", {}, "-1 and 0.*--up-from 1"),
+        ("item,vote\na,1\nb,0", {"up_from": 4}, "no up vote"),
+        ("item,vote\na,1", {"up_from": float("nan")}, "must be a number"),
+        ('Title\nitem,vote\n"a\nb",1\n\nc,maybe', {}, 'line 6.*"maybe"'),
+        ("item,vote\na,1\nb\nc,", {}, "line 3.*empty.*2 such rows"),
+        ("item,vote\n ,1", {}, 'line 2.*"item" is empty'),
+        ("item,vote\na,b,1", {}, "line 2 has 3 cells"),
+        ('item,vote\na,1\n"b,1\nc,0\n', {}, "line 3.*quotes"),
+        ("item,vote,saw_history\na,1,2", {}, "line 2.*yes/no"),
+        ("item,vote,time\na,1,01/02/2024", {}, "line 2.*--day-first or --month-first"),
+        ("item,vote,time\na,1,13/02/2024\na,1,02/13/2024", {}, "line 3.*one way"),
+        ("item,vote,time\na,1,13/02/2024", {"day_first": False}, "line 2.*month first"),
+        ("item,vote,time\na,1,2024-02-01\na,1,2024-02-30", {}, "line 3.*2024-02-30"),
+        ("item,vote,time\na,1,10:30", {}, "line 2.*as dates"),
+        ("item,vote,time\na,1,5 March", {}, "line 2.*as dates"),
+        ("item,vote,time\na,1,1\na,1,2\na,1,soon", {}, 'line 4.*"soon"'),
+        ("item,vote,time\na,1,999\na,1,1.000", {}, "line 3.*decimal"),
+        ("item,vote,time\na,1,1 May 2024 9:00 EST\na,1,1 May 2024 8:00 PST", {}, "offsets"),
+        (pd.DataFrame({"item": [1, 2], "vote": [1, None]}, ["x", "y"]), {}, "row y.*empty"),
+        (pd.DataFrame({"item": [1], "vote": [1], "time": [pd.NaT]}), {}, "row 0.*empty"),
+        (pd.DataFrame({"item": [], "vote": []}), {}, "no votes"),
+        ([1, 0], {}, "DataFrame or a path"),
+    ],
+)
+def test_refusals_name_the_cause(read, content, options, message):
+    with pytest.raises(InputError, match=message):
+        read(content, **options)
+
+
+def test_missing_files_and_folders(read, tmp_path):
+    for path in (tmp_path / "absent.csv", tmp_path):
+        with pytest.raises(InputError, match="cannot read"):
+            read(path)
+
+
+def test_size_limits(read, tmp_path):
+    with pytest.raises(InputError, match="limit is 5,000,000"):
+        read("item,vote\n" + "a,1\n" * (table.MAX_VOTES + 1))
+    with (tmp_path / "large.csv").open("wb") as file:
+        file.truncate(table.MAX_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 300 MB"):
+        read(tmp_path / "large.csv")
