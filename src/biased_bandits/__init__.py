@@ -22,6 +22,7 @@ from biased_bandits.policies import (
     TwoStage,
     WeightedElimination,
 )
+from biased_bandits.scenario import load_result, run_scenario
 from biased_bandits.simulation import ByHand, Result, Sweep, UniformQualities, simulate, sweep
 
 __all__ = [
@@ -47,6 +48,8 @@ __all__ = [
     "TwoStage",
     "UniformQualities",
     "WeightedElimination",
+    "load_result",
+    "run_scenario",
     "simulate",
     "sweep",
 ]

@@ -1,0 +1,56 @@
+"""Connecting the command line to a Dask cluster."""
+
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Executor
+from contextlib import contextmanager
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+from biased_bandits.errors import InputError
+
+CONNECT_SECONDS = 4.0
+
+
+@contextmanager
+def connect(address: str) -> Iterator[tuple[Executor, int]]:
+    """An executor on the cluster whose scheduler is at this address, and its number of threads."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError(
+            '--scheduler needs Dask; install it with: pip install "biased-bandits[dask]"'
+        ) from None
+    # With an empty address Dask would start a cluster of its own.
+    if not address.strip():
+        raise InputError("--scheduler needs an address, such as tcp://HOST:8786")
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(
+            f"cannot reach a Dask scheduler at {address} ({error}). "
+            "Give the address that `dask scheduler` prints, such as tcp://HOST:8786"
+        ) from None
+    with client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            raise InputError(
+                f"the Dask cluster at {address} has no workers; start some with `dask worker`"
+            )
+        _check_versions(client)
+        try:
+            yield client.get_executor(pure=False), min(threads, 1024)
+        except KilledWorker:
+            raise InputError(
+                "Dask workers kept dying on one task; check their logs and their memory limit"
+            ) from None
+        except (CancelledError, OSError):
+            raise InputError(f"lost the Dask scheduler at {address}; nothing was saved") from None
+
+
+def _check_versions(client: Any) -> None:
+    """Dask sends our built-in classes by name, so a worker runs whichever version it has."""
+    ours = version("biased-bandits")
+    for worker, found in client.run(version, "biased-bandits", on_error="return").items():
+        if found != ours:
+            has = "does not have it" if isinstance(found, PackageNotFoundError) else f"has {found}"
+            raise InputError(f"every Dask worker needs biased-bandits {ours}; {worker} {has}")

@@ -1,0 +1,33 @@
+"""The regret figure of a saved result, laid out for however many lines it has."""
+
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from biased_bandits.plots import use_book_style
+from biased_bandits.simulation import Result, Sweep
+
+_MOST_INSIDE, _MOST_NAMED = 5, 40  # lines in the legend
+_TICK_CHARACTERS = 45  # that fit side by side under the axis
+
+
+def save_figure(result: Result | Sweep, paths: list[Path]) -> None:
+    """Draw without pyplot, so that a caller's windows, backend and style stay as they are."""
+    with matplotlib.rc_context():
+        use_book_style()
+        figure = Figure(layout="none")
+        ax = result.plot(figure.subplots())
+        legend = ax.get_legend()
+        assert legend is not None
+        if len(ax.lines) > _MOST_NAMED:
+            ax.set_title(f"{len(ax.lines):,} lines; summary.csv names them")
+            legend.remove()
+        elif len(ax.lines) > _MOST_INSIDE:
+            legend.set_loc("upper left")
+            legend.set_bbox_to_anchor((1, 1))
+        named_ticks = ax.xaxis.units is not None  # type: ignore[attr-defined]
+        if named_ticks and sum(len(t.get_text()) for t in ax.get_xticklabels()) > _TICK_CHARACTERS:
+            figure.autofmt_xdate()  # it slants any labels, not only dates
+        for path in paths:
+            figure.savefig(path, bbox_inches="tight")

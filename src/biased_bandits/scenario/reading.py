@@ -1,0 +1,90 @@
+"""Turning a YAML or JSON file into plain data, within limits that keep the reading quick."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.constructor import DuplicateKeyError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.reader import ReaderError
+
+from biased_bandits.errors import InputError
+
+MAX_BYTES, MAX_VALUES, MAX_DEPTH, MAX_TEXT = 2_000_000, 100_000, 10, 200
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+
+
+def read(path: Path) -> Any:
+    """The data in a file. It may be a pipe, whose size is not known in advance."""
+    try:
+        with path.open("rb") as file:
+            return parse(file.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from None
+
+
+def parse(content: bytes) -> Any:
+    """The data in UTF-8 text, or in UTF-16 text with a byte-order mark."""
+    if len(content) > MAX_BYTES:
+        raise InputError(f"it is larger than the limit of {MAX_BYTES // 10**6} MB")
+    try:
+        _check_limits(YAML(typ="safe", pure=True).parse(content))
+        return YAML(typ="safe", pure=True).load(content)
+    except InputError:
+        raise
+    except ReaderError as error:
+        raise InputError(f"it is not UTF-8 text (at byte {error.position}); save it so") from None
+    except MarkedYAMLError as error:
+        raise InputError(_describe(error)) from None
+    # The library lets Python's own errors through, as for the date 2024-13-01.
+    except (YAMLError, ValueError, TypeError, AssertionError) as error:
+        raise InputError(f"it is not valid YAML: {error}") from None
+
+
+def _check_limits(stream: Iterable[Any]) -> None:
+    """Count the values as they would be with every alias written out, without building any."""
+    count = 0
+    sizes: dict[str, int] = {}  # of what each anchor stands for
+    unclosed: list[tuple[str, int]] = []  # each open collection's anchor, and the count before it
+    for event in stream:
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in sizes:
+                raise _at(event, f"*{event.anchor} needs a finished &{event.anchor} before it")
+            count += sizes[event.anchor]
+        elif isinstance(event, events.CollectionEndEvent):
+            anchor, before = unclosed.pop()
+            sizes[anchor] = count - before
+        elif isinstance(event, events.NodeEvent):
+            if event.tag:  # type: ignore[attr-defined]
+                raise _at(event, "tags such as !!python are not allowed; write plain values")
+            if isinstance(event, events.ScalarEvent):
+                if len(event.value) > MAX_TEXT or _CONTROL.search(event.value):
+                    raise _at(event, f"a value must be one line of at most {MAX_TEXT} characters")
+                sizes[event.anchor] = 1
+            else:
+                sizes.pop(event.anchor, None)
+                unclosed.append((event.anchor, count))
+            count += 1
+        if len(unclosed) > MAX_DEPTH:
+            raise _at(event, f"lists and mappings are nested more than {MAX_DEPTH} deep")
+        if count > MAX_VALUES:
+            raise _at(event, f"there are more than {MAX_VALUES:,} values, with aliases written out")
+
+
+def _at(event: Any, problem: str) -> InputError:
+    return InputError(f"line {event.start_mark.line + 1}: {problem}")
+
+
+def _describe(error: MarkedYAMLError) -> str:
+    line, problem = error.problem_mark.line + 1, str(error.problem)
+    if isinstance(error, DuplicateKeyError):
+        key = problem.removeprefix("found duplicate key ").partition(" with value")[0]
+        return f"line {line}: the key {key} is repeated; give it once"
+    if "'\\t'" in problem:
+        return f"line {line}: YAML does not allow a tab here; use spaces"
+    if error.context and error.context_mark:
+        problem += f" ({error.context} from line {error.context_mark.line + 1})"
+    return f"line {line} is not valid YAML: {problem}"
