@@ -1,0 +1,147 @@
+"""Does a feedback function meet the assumptions of Tang & Ho's section 4?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from biased_bandits.errors import InputError
+from biased_bandits.feedback import Herding, as_model, equilibrium
+
+_THETAS, _RHOS = np.linspace(0, 1, 101), np.linspace(0, 1, 257)
+_STEP = 1e-7
+_DECIMALS = 6  # slopes are no more exact than this, and λ̄ = 1/2 must come out as 1/2
+_ZOOM = 16
+
+
+@dataclass(frozen=True, repr=False)
+class Assumptions:
+    """What `check_assumptions` found. Print it for a report in words."""
+
+    a1: bool
+    """A1: F rises strictly with θ and never falls with ρ."""
+    a2: bool
+    """A2: F is differentiable and Lipschitz in ρ."""
+    lipschitz: float
+    r""":math:`L_F^\rho`, the largest size of F's slope in ρ. Infinite if that is unbounded."""
+    convexity: float
+    r""":math:`\bar\lambda` of Theorem 4.3: the least curvature of G anywhere."""
+    local_convexity: float | None
+    r""":math:`\bar\lambda` of appendix B.5, which `AvgUCB` uses: the least at a fixed point."""
+    quality_slope: float
+    r""":math:`D_\theta` of Lemma B.3: F's least slope in θ."""
+    average_slope: float
+    r""":math:`D_\rho` of Lemma B.3: F's least slope in ρ."""
+    problems: tuple[str, ...]
+    """Each condition of Theorem 4.6 and its proof that fails, in words."""
+
+    @property
+    def guaranteed(self) -> bool:
+        """Whether Theorem 4.6 covers this F."""
+        return not self.problems
+
+    def __repr__(self) -> str:
+        local = "undefined" if self.local_convexity is None else f"{self.local_convexity:.4g}"
+        lines = [
+            f"A1 (rises with θ, never falls with ρ): {'holds' if self.a1 else 'fails'}",
+            f"A2 (smooth in ρ): {'holds' if self.a2 else 'fails'}",
+            f"Steepest slope in ρ: L = {self.lipschitz:.4g}",
+            f"Convexity λ̄: {self.convexity:.4g} everywhere, {local} at the fixed points",
+            "Theorem 4.6 applies." if self.guaranteed else "Theorem 4.6 does not apply:",
+        ]
+        return "\n".join(lines + [f"- {problem}" for problem in self.problems])
+
+
+def check_assumptions(feedback: object) -> Assumptions:
+    r"""Test F for Tang & Ho's assumptions A1 and A2, and measure :math:`\bar\lambda`.
+
+    .. math:: \bar\lambda = \inf \frac{\partial^2 G}{\partial \rho^2}
+        = 1 - \sup \frac{\partial F}{\partial \rho}
+
+    The test is numerical, on a grid of 101 qualities and 257 averages that is refined where F
+    bends most. It can miss a flaw that fits between the grid's points.
+
+    :param feedback: A herding model, or a function F(theta, rho).
+    """
+    model = average_herding(feedback)
+    F, theta = model.responses, _THETAS[:, None]
+    values = F(theta, _RHOS)
+    in_theta, in_rho = np.diff(values, axis=0), np.diff(values, axis=1)
+    slopes, roughness = _slopes_in_rho(F)
+    lipschitz = np.inf if roughness and roughness[0] == "no bounded slope" else abs(slopes).max()
+    below, above = np.maximum(theta - _STEP, 0), np.minimum(theta + _STEP, 1)
+    quality_slope = _tidy(((F(above, _RHOS) - F(below, _RHOS)) / (above - below)).min())
+
+    problems = []
+    if in_theta.min() <= 0:
+        problems.append(f"F does not rise with θ {_near(in_theta)}")
+    if in_rho.min() < -1e-12:
+        problems.append(f"F falls with ρ {_near(in_rho)}")
+    a1 = not problems
+    if roughness:
+        problems.append("F has {} near θ = {:.2f}, ρ = {:.2f}".format(*roughness))
+    if _tidy(lipschitz) >= 1:
+        problems.append("L is not below 1")
+    if a1 and quality_slope <= 0:
+        problems.append("F's slope in θ reaches 0, which its proof rules out")
+    local = model.convexity()
+    return Assumptions(
+        a1=a1,
+        a2=not roughness,
+        lipschitz=_tidy(lipschitz),
+        convexity=_tidy(1 - (lipschitz if slopes.max() >= -slopes.min() else slopes.max())),
+        local_convexity=None if local is None else _tidy(local),
+        quality_slope=quality_slope,
+        average_slope=_tidy(slopes.min()),
+        problems=tuple(problems),
+    )
+
+
+def average_herding(feedback: object) -> Herding:
+    """The model, if its voters respond to the quality and the average vote alone."""
+    model = as_model(feedback)
+    if isinstance(model, Herding):
+        model = model.started(1)
+        grid = _THETAS[::25, None], _RHOS[::64]
+        if np.array_equal(model.responses(*grid, 1), model.responses(*grid, 1000)):
+            return model
+    raise InputError(
+        "feedback must depend on the quality and the average vote alone, as LinearHerding, "
+        f"LogisticHerding and a function F(theta, rho) do; got {model!r}"
+    )
+
+
+def _slopes_in_rho(F: equilibrium.Responses) -> tuple[np.ndarray, tuple[str, float, float] | None]:
+    """Slopes from all over the square, and the kind and place of a rough spot if there is one.
+
+    Zoom in on each quality's sharpest bend. A smooth F looks ever straighter there, a corner
+    keeps its angle, and a jump looks ever steeper.
+    """
+    theta, rows = _THETAS[:, None], np.arange(len(_THETAS))
+    rho = np.tile(_RHOS, (len(_THETAS), 1))
+    low, high = np.maximum(rho - _STEP, 0), np.minimum(rho + _STEP, 1)
+    found, bends, steepest = [(F(theta, high) - F(theta, low)) / (high - low)], [], []
+    for _ in range(5):
+        slopes = np.diff(F(theta, rho)) / np.diff(rho)
+        bend = abs(slopes[:, 2:] - slopes[:, :-2])
+        found.append(slopes)
+        bends.append(bend.max(axis=1))
+        steepest.append(abs(slopes).max(axis=1))
+        first = bend.argmax(axis=1)
+        rho = np.linspace(rho[rows, first], rho[rows, first + 3], 3 * _ZOOM + 1, axis=1)
+    flaws = {
+        "no bounded slope": steepest[-1] > 1.05 * steepest[-2] + 1e-3,
+        "a corner": bends[-1] > 0.5 * bends[-2] + 1e-6,
+    }
+    for flaw, where in flaws.items():
+        if where.any():
+            return np.hstack(found), (flaw, _THETAS[where.argmax()], rho[where.argmax(), 0])
+    return np.hstack(found), None
+
+
+def _near(steps: np.ndarray) -> str:
+    row, column = np.unravel_index(steps.argmin(), steps.shape)
+    return f"near θ = {_THETAS[row]:.2f}, ρ = {_RHOS[column]:.2f}"
+
+
+def _tidy(slope: float) -> float:
+    return round(float(slope), _DECIMALS) + 0.0  # adding 0.0 turns -0.0 into 0.0
