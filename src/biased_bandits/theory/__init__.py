@@ -7,12 +7,38 @@ from biased_bandits.theory.affinity import (
     unbiased_shape,
 )
 from biased_bandits.theory.assumptions import Assumptions, check_assumptions
+from biased_bandits.theory.beta_herding import (
+    fisher_information,
+    likeliest_quality,
+    wrong_order_chance,
+)
+from biased_bandits.theory.descent import (
+    average_law,
+    fixed_points,
+    implied_quality,
+    latent_function,
+)
+from biased_bandits.theory.guarantees import avg_ucb_beta, avg_ucb_bound, tail_bound, tail_terms
+from biased_bandits.theory.two_stage import commitment_bound, two_stage_bound
 
 __all__ = [
     "Assumptions",
     "affinity_lower_shape",
     "affinity_upper_shape",
+    "average_law",
+    "avg_ucb_beta",
+    "avg_ucb_bound",
     "check_assumptions",
+    "commitment_bound",
+    "fisher_information",
+    "fixed_points",
+    "implied_quality",
     "initial_bias_limits",
+    "latent_function",
+    "likeliest_quality",
+    "tail_bound",
+    "tail_terms",
+    "two_stage_bound",
     "unbiased_shape",
+    "wrong_order_chance",
 ]

@@ -1,0 +1,77 @@
+"""One arm's average vote as gradient descent: the landscape, its fixed points, the exact law."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from biased_bandits.feedback import Seen, equilibrium
+from biased_bandits.theory.arguments import counts, probabilities, single
+from biased_bandits.theory.assumptions import average_herding
+
+_NODES = 128
+_NEGLIGIBLE = 1e-300
+
+
+def latent_function(feedback: object, theta: ArrayLike, rho: ArrayLike) -> np.ndarray:
+    r"""The function that the average vote descends (Tang & Ho, Equation 2).
+
+    .. math:: G(\theta, \rho) = \int_0^\rho \bigl(r - F(\theta, r)\bigr) \, dr
+
+    :param feedback: A herding model, or a function F(theta, rho).
+    """
+    F = average_herding(feedback).responses
+    theta, rho = probabilities("theta", theta), probabilities("rho", rho)
+    nodes, weights = np.polynomial.legendre.leggauss(_NODES)
+    average = F(theta[..., None], rho[..., None] * (nodes + 1) / 2) @ weights / 2
+    return rho**2 / 2 - rho * average
+
+
+def fixed_points(feedback: object, theta: ArrayLike) -> pd.DataFrame:
+    r"""The set :math:`\{\rho : F(\theta, \rho) = \rho\}` of Lemma 4.1, for one quality or several.
+
+    The columns are `theta`, `rho` and `curvature`, which is
+    :math:`1 - \partial F / \partial \rho`: positive in a valley of G and negative on a hilltop.
+    Two points within 1/256 of each other can be missed.
+    """
+    F = average_herding(feedback).responses
+    theta, rho = equilibrium.fixed_points(F, probabilities("theta", theta).ravel())
+    curvature = 1 - equilibrium.slope_in_rho(F, theta, rho)
+    return pd.DataFrame({"theta": theta, "rho": rho, "curvature": curvature})
+
+
+def implied_quality(feedback: object, rho: ArrayLike) -> np.ndarray:
+    r"""Tang & Ho's Equation 4: the quality in [0, 1] at which :math:`F(\theta, \rho) = \rho`.
+
+    If there is none, it is the end of [0, 1] that comes closer, and NaN if neither does.
+    """
+    model = average_herding(feedback)
+    solve = np.vectorize(lambda r: equilibrium.implied_quality(model, r, 1, np.nan), otypes=[float])
+    return solve(probabilities("rho", rho))
+
+
+def average_law(feedback: object, theta: float, votes: ArrayLike) -> pd.DataFrame:
+    r"""The exact distribution of one arm's average after each number of `votes`.
+
+    With :math:`P_t(u)` the chance of :math:`u` up votes in :math:`t`, and :math:`p_t(u)` the
+    chance that the next is up,
+
+    .. math:: P_{t+1}(u) = P_t(u) \, (1 - p_t(u)) + P_t(u - 1) \, p_t(u - 1).
+
+    The columns are `votes`, `rho` and `chance`. The arm starts from the model's starting history.
+    Chances below 1e-300 are left out. The time grows at most as the square of the votes.
+    """
+    model, theta = average_herding(feedback), single("theta", probabilities("theta", theta))
+    wanted = set(counts("votes", votes).flat)
+    n0, rho0 = (start[0] for start in model.starting_history(1))
+    chance, ups, tables = np.ones(1), np.zeros(1), []
+    up = np.asarray(model.mean(theta, Seen(0, 1, n0, rho0, True)))
+    for t in range(1, max(wanted) + 1):
+        chance = np.append(chance * (1 - up), 0) + np.append(0, chance * up)
+        ups = np.append(ups, ups[-1] + 1)
+        kept = np.flatnonzero(chance >= _NEGLIGIBLE)
+        chance, ups = chance[kept[0] : kept[-1] + 1], ups[kept[0] : kept[-1] + 1]
+        rho = (n0 * rho0 + ups) / (n0 + t)
+        if t in wanted:
+            tables.append(pd.DataFrame({"votes": t, "rho": rho, "chance": chance}))
+        up = model.responses(theta, rho)
+    return pd.concat(tables, ignore_index=True)

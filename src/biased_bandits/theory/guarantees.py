@@ -1,0 +1,105 @@
+"""Tang & Ho's bounds for a strongly convex G: on the average vote, and on Avg-UCB's regret."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import polygamma
+
+from biased_bandits.errors import InputError
+from biased_bandits.theory.arguments import counts, numbers, probabilities, single
+from biased_bandits.theory.assumptions import check_assumptions
+
+
+def tail_terms(
+    convexity: float, votes: ArrayLike, start_error: float = 1.0
+) -> tuple[np.ndarray, np.ndarray]:
+    r"""The offset :math:`\epsilon_t` and the spread :math:`\sum_i L_i` of Theorem 4.3.
+
+    .. math::
+        \epsilon_t = e^{-\bar\lambda S_t} |\rho_0 - \rho^*|
+            + \Bigl(\sum_{i=1}^t i^{-2} e^{-2 \bar\lambda (S_t - S_i)}\Bigr)^{1/2}, \quad
+        L_i = i^{-2} \prod_{j=i+1}^t (1 - \bar\lambda / j)^2,
+
+    where :math:`S_t = \sum_{i \le t} 1/i`. This is appendix B.3's form of :math:`L_i`, with
+    :math:`\bar\lambda = 1 - L_F^\rho`, the best value under A1.
+
+    :param convexity: :math:`\bar\lambda`.
+    :param votes: :math:`t`, one number or several.
+    :param start_error: :math:`|\rho_0 - \rho^*|`.
+    """
+    convexity, votes = _convexity(convexity), counts("votes", votes)
+    i = np.arange(1.0, votes.max() + 1)
+    decay = np.exp(-convexity * np.cumsum(1 / i))
+    offset = decay * (
+        probabilities("start_error", start_error) + np.cumsum((i * decay) ** -2) ** 0.5
+    )
+    product = np.cumprod(np.append(1, 1 - convexity / i[1:])) ** 2
+    spread = product * np.cumsum(1 / (i**2 * product))
+    return offset[votes - 1], spread[votes - 1]
+
+
+def tail_bound(
+    convexity: float, votes: ArrayLike, epsilon: ArrayLike, start_error: float = 1.0
+) -> np.ndarray:
+    r"""Theorem 4.3's bound on the chance that the average vote is `epsilon` or more from its limit.
+
+    .. math:: P(|\rho_t - \rho^*| \ge \epsilon)
+        \le \exp\Bigl(-\frac{(\epsilon - \epsilon_t)^2}{2 \sum_i L_i}\Bigr)
+
+    The proof needs :math:`\epsilon > \epsilon_t`, so below that this gives 1. The other arguments
+    are those of `tail_terms`.
+    """
+    offset, spread = tail_terms(convexity, votes, start_error)
+    excess = np.maximum(probabilities("epsilon", epsilon) - offset, 0)
+    return np.exp(-(excess**2) / (2 * spread))
+
+
+def avg_ucb_beta(feedback: object) -> float:
+    r"""The :math:`\beta` for which appendix B.4 proves Theorem 4.6.
+
+    .. math:: \beta = 2 \Bigl(\frac{1 - D_\rho}{D_\theta}\Bigr)^2 e^{\bar\lambda^2 \pi^2 / 6} \, c,
+        \quad c = \begin{cases}
+            \psi_1(1 - 2 \bar\lambda) & \bar\lambda < 1/2 \\
+            (2 \bar\lambda + 1) / (2^{2 \bar\lambda + 1} - 4) & \bar\lambda > 1/2
+        \end{cases}
+
+    The trigamma function :math:`\psi_1` is the sum of the appendix's series :math:`C_0`. At
+    :math:`\bar\lambda = 1/2` both cases are infinite, and so is the result.
+
+    :param feedback: A herding model or a function F(theta, rho) that the theorem covers.
+    """
+    report = check_assumptions(feedback)
+    if not report.guaranteed:
+        raise InputError(f"Theorem 4.6 does not cover this feedback: {'; '.join(report.problems)}")
+    a = 2 * report.convexity
+    if a == 1:
+        return math.inf
+    c = float(polygamma(1, 1 - a)) if a < 1 else (a + 1) / (2 ** (a + 1) - 4)
+    stretch = (1 - report.average_slope) / report.quality_slope
+    return 2 * stretch**2 * math.exp(report.convexity**2 * math.pi**2 / 6) * c
+
+
+def avg_ucb_bound(
+    convexity: float, beta: float, qualities: ArrayLike, horizon: ArrayLike
+) -> np.ndarray:
+    r"""Theorem 4.6's bound on Avg-UCB's expected regret, at one horizon or several.
+
+    .. math:: \sum_{k : \Delta_k > 0} \Delta_k
+        \Bigl(\frac{4 \beta \ln T}{\Delta_k^2}\Bigr)^{\max(1, 1 / (2 \bar\lambda))}
+        + \frac{K \pi^2}{6}
+
+    The theorem's :math:`C` is :math:`1 / \beta`. It is proved for the `beta` of `avg_ucb_beta`.
+    """
+    power = max(1, 1 / (2 * _convexity(convexity)))
+    qualities = probabilities("qualities", qualities)
+    gaps = qualities.max() - qualities[qualities < qualities.max()]
+    scale = (
+        4 * numbers("beta", beta, "above 0", lambda x: x > 0) * np.log(counts("horizon", horizon))
+    )
+    return (gaps * (scale[..., None] / gaps**2) ** power).sum(-1) + qualities.size * np.pi**2 / 6
+
+
+def _convexity(given: float) -> float:
+    values = numbers("convexity", given, "above 0 and at most 1", lambda x: (x > 0) & (x <= 1))
+    return single("convexity", values)
