@@ -1,17 +1,74 @@
+# Every target sets up .venv first. All that it needs is Python 3.11 or later.
 PYTHON ?= python3
-BIN := .venv/bin
 NOTEBOOKS ?= $(wildcard notebooks/*.md)
+BIN := .venv/bin
+READY := .venv/.installed-dev
+VERIFY := $(BIN)/python -m biased_bandits.publishing.verify
 
-.PHONY: lint-notebooks format-notebooks
+# Without cached bytecode, every start of Python spends seconds compiling its imports.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: book quick lab figure test lint lint-notebooks format-notebooks test-site bench
+.PHONY: verify verify-tests verify-seeds verify-repeat install
+
+book: $(READY)
+	$(BIN)/biased-bandits build
+
+quick: $(READY)
+	$(BIN)/biased-bandits build --quick
+
+install: $(READY)
+
+lab: .venv/.installed-lab
+	$(BIN)/jupyter lab notebooks --LabApp.app_settings_dir="$(CURDIR)/.jupyter"
+
+figure: $(READY)
+	$(BIN)/biased-bandits build --only figure-1a --out _build/figure
+	cp _build/figure/downloads/figure-1a/regret.png book/readme-figure.png
+
+test: lint
+	$(BIN)/pytest -n 2
+
+lint: lint-notebooks
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
 
 # ruff reads notebooks only as .ipynb.
-lint-notebooks:
+lint-notebooks: $(READY)
 	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && cp $(NOTEBOOKS) "$$scratch" && \
 	$(BIN)/jupytext --quiet --to ipynb "$$scratch"/*.md && \
 	$(BIN)/ruff check --config pyproject.toml --no-cache "$$scratch"/*.ipynb && \
 	$(BIN)/ruff format --config pyproject.toml --no-cache --diff "$$scratch"/*.ipynb
 
-format-notebooks:
+format-notebooks: $(READY)
 	$(BIN)/jupytext --quiet --pipe-fmt ipynb $(NOTEBOOKS) \
 		--pipe '$(BIN)/ruff check --quiet --select I --fix --stdin-filename chapter.ipynb' \
 		--pipe '$(BIN)/ruff format --stdin-filename chapter.ipynb'
+
+test-site: $(READY)
+	$(BIN)/pytest -m site tests/site
+
+verify: verify-tests verify-seeds verify-repeat
+
+verify-tests: $(READY)
+	$(BIN)/pytest -n 2 -m slow
+
+verify-seeds: $(READY)
+	$(VERIFY) seeds $(CHAPTERS) $(if $(SEEDS),--seeds $(SEEDS))
+
+verify-repeat: $(READY)
+	$(VERIFY) repeat $(CHAPTERS) $(if $(AGAINST),--against "$(AGAINST)")
+
+bench: .venv/.installed-bench
+	$(BIN)/python benchmarks/run.py
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+# The stem is an extra of pyproject.toml.
+.venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable ".[$*]"
+	@touch $@

@@ -25,14 +25,24 @@ parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath, substitution]
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx_proof
-    - sphinx-mathjax-offline
-    - biased_bandits.publishing.extension
   recursive_update: true
   config:
+    # Listed in full, to leave out Thebe, which throws a script error on every page.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_proof
+      - sphinx_togglebutton
+      - sphinx-mathjax-offline
+      - sphinxcontrib.bibtex
+      - biased_bandits.publishing.extension
     language: en
     autodoc_member_order: bysource
     autodoc_typehints: none
@@ -42,8 +52,7 @@ sphinx:
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
-    # The papers' figures are cited by number throughout, so ours have none.
-    numfig: false
+    proof_title_format: "%t"
     html_copy_source: false
     html_static_path: [book/_static]
     html_css_files: [book.css]

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 
+from ruamel.yaml import YAML
+
 from biased_bandits.errors import InputError, unknown
 from biased_bandits.files import write_folder
 from biased_bandits.publishing import destination, notebooks, pages, rendering, scoreboard, sources
@@ -28,6 +30,13 @@ def staged() -> Iterator[Path]:
         (stage / "notebooks").mkdir()
         sources.copy(stage)
         yield stage
+
+
+def contents(folder: Path) -> dict[str, str]:
+    """Each page's path without its suffix, in reading order, and the part that it belongs to."""
+    toc = YAML(typ="safe").load(folder / "_toc.yml")
+    chapters = {c["file"]: part["caption"] for part in toc["parts"] for c in part["chapters"]}
+    return {toc["root"]: "", **chapters}
 
 
 def chapter_names(paths: Sequence[str]) -> list[str]:
@@ -59,7 +68,7 @@ def build(
     as_written = not quick and not given
     commit = sources.commit()
     with staged() as stage:
-        parts = sources.pages(stage)
+        parts = contents(stage)
         chosen = _choose(list(parts), only)
         chapters = notebooks.load(stage, chapter_names(chosen), given, quick=quick)
         rendering.configure(stage, chapter_names(chosen), _banner(given, quick, only))

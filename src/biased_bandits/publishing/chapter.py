@@ -78,7 +78,7 @@ class Chapter:
 
     def table(self, frame: pd.DataFrame) -> None:
         """Show a table with readable headings and rounded numbers. Text is shown as it is."""
-        tidy = _with_index(frame).astype(object).map(_cell).rename(columns=_heading)
+        tidy = _with_index(frame).astype(object).apply(_column).rename(columns=_heading)
         html = tidy.to_html(index=False, border=0)
         bundle = {
             "text/html": f'<div class="bb-table" tabindex="0">{html}</div>',
@@ -144,6 +144,18 @@ def _heading(column: object) -> str:
     if re.fullmatch(r"[a-z][a-z0-9]+([_ ].*)?", column):
         return column[0].upper() + re.sub(r"(?<=\w\w)_", " ", column)[1:]
     return column
+
+
+def _column(values: pd.Series) -> pd.Series:
+    """Give numbers of like size the same decimals, so that they line up."""
+    if len(values) and all(isinstance(value, float) for value in values):
+        sizes = [abs(value) for value in values if np.isfinite(value) and value]
+        if sizes and 1e-3 <= min(sizes) <= max(sizes) <= min(1e12, 100 * min(sizes)):
+            most = max(0, 3 - int(np.floor(np.log10(max(sizes)))))
+            needed = (n for n in range(most) if all(round(x, n) == round(x, most) for x in sizes))
+            spec = f",.{next(needed, most)}f"
+            return values.map(lambda value: readable(value, spec))
+    return values.map(_cell)
 
 
 def _cell(value: object) -> str:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -11,6 +10,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
+from importlib.util import cache_from_source
 from pathlib import Path
 
 import nbformat
@@ -23,7 +23,7 @@ from nbclient.exceptions import DeadKernelError
 from biased_bandits.errors import InputError
 from biased_bandits.publishing.notebooks import Notebook
 from biased_bandits.publishing.parameters import anchored
-from biased_bandits.publishing.reporting import BuildError, report
+from biased_bandits.publishing.reporting import BuildError, plain, report
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -59,6 +59,10 @@ class _Kernels:
         self._environment = {"BIASED_BANDITS_WORKERS": str(workers), **os.environ, **_ONE_THREAD}
         self._environment["BIASED_BANDITS_PROGRESS"] = "0"
         self._environment.pop("MPLBACKEND", None)
+        if not os.path.exists(cache_from_source(papermill.__file__)):
+            # The installation keeps no bytecode, so each kernel would compile its imports anew.
+            self._environment.pop("PYTHONDONTWRITEBYTECODE", None)
+            self._environment["PYTHONPYCACHEPREFIX"] = str(folder.parent / "_build" / "bytecode")
         self._processes: list[psutil.Process] = []
         self._stopped = threading.Event()
 
@@ -111,7 +115,7 @@ def _papermill(notebook: Notebook, manager: KernelManager, path: Path, log: Path
     except papermill.PapermillExecutionError as error:
         if error.ename == InputError.__name__ and overrides:
             raise InputError(f"{notebook.name}: {error.evalue}") from error
-        trace = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
+        trace = plain("\n".join(error.traceback))
         raise BuildError(
             f"{trace}\n\nnotebook {notebook.name} failed in code cell {error.exec_count}: "
             f"{error.ename}: {error.evalue}"

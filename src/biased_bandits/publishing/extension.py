@@ -34,7 +34,10 @@ class _Quote(SphinxRole):
             text = MISSING
             # Other parameters may leave a value out. That is worth a note, but not a failure.
             log = _LOGGER.warning if run["as_written"] else _LOGGER.info
-            log(f"no value: {str(error).split(' Allowed:')[0]}", location=self.get_location())
+            log(
+                f"no value: {str(error).split(' Allowed:')[0].rstrip(';')}",
+                location=self.get_location(),
+            )
         return [nodes.inline(text, text, classes=["pasted-text"])], []
 
 
@@ -43,11 +46,17 @@ def _edit_the_source(app: Sphinx, page: str, template: str, context: dict, tree:
     context["page_source_suffix"] = ".md"
 
 
+def _continue_serial_numbers(app: Sphinx, page: str, source: list[str]) -> None:
+    # sphinx-proof labels boxes by a count that restarts on each page, then warns of duplicates.
+    app.env.temp_data["serialno"] = 1000 * sorted(app.env.found_docs).index(page)
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     if not Path(app.srcdir, RUN_FILE).is_file():
         raise ConfigError(
             "the notebooks have to run first: use `make book` or `biased-bandits build`"
         )
     app.add_role_to_domain("glue", "text", _Quote(), override=True)
+    app.connect("source-read", _continue_serial_numbers)
     app.connect("html-page-context", _edit_the_source, priority=100)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -14,6 +14,7 @@ from biased_bandits.publishing.reporting import BuildError
 
 # MyST-NB keeps an output whose types have this prefix for a glue block, and shows it only there.
 _GLUE_PREFIX = "application/papermill.record/"
+_SOLUTION_PROMPTS = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
 
 
 def write_standalone(notebook: Notebook, values: Values, commit: str, path: Path) -> None:
@@ -34,6 +35,8 @@ def write_page(notebook: Notebook, values: Values, commit: str, stage: Path) -> 
     write_standalone(notebook, values, commit, downloads / f"{notebook.name}.ipynb")
     node = copy.deepcopy(notebook.node)
     for cell in node.cells:
+        if "hide-cell" in cell.metadata.get("tags", []):
+            cell.metadata.mystnb = _SOLUTION_PROMPTS | cell.metadata.get("mystnb", {})
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if not record(output, "values")]
             for output in cell.outputs:

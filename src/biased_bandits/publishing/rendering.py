@@ -9,7 +9,7 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from biased_bandits.errors import InputError
-from biased_bandits.publishing.reporting import BuildError, report
+from biased_bandits.publishing.reporting import BuildError, plain, report
 
 _REPOSITORY = "BIASED_BANDITS_REPOSITORY"
 
@@ -40,14 +40,14 @@ def render(stage: Path, *, strict: bool) -> Path:
     done = subprocess.run(
         [*command, *(["--warningiserror", "--keep-going"] if strict else [])],
         cwd=stage,
-        env=os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1"},
+        env=os.environ | {"PYTHONUTF8": "1"},
         capture_output=True,
         encoding="utf-8",
     )
     notes = [line for line in done.stdout.splitlines() if "no value: " in line]
     # Jupyter Book follows Sphinx's warnings with a traceback of its own that adds nothing.
     warnings = re.sub(r"(?s)Traceback[^\n]*\n  File \"<string>\".*", "", done.stderr)
-    messages = "\n".join([*notes, warnings]).replace(f"{stage}{os.sep}", "").strip()
+    messages = plain("\n".join([*notes, warnings])).replace(f"{stage}{os.sep}", "").strip()
     if done.returncode:
         raise BuildError(f"{messages or done.stderr}\n\nthe pages could not be rendered cleanly")
     if messages:

@@ -1,12 +1,13 @@
-"""Where the book's sources are, and which code they came from."""
+"""Where the book's sources are, and which code they came from.
+
+The wheel's build runs this file too, so it may import only the standard library.
+"""
 
 import platform
 import shutil
 import subprocess
 from importlib.metadata import version
 from pathlib import Path
-
-from ruamel.yaml import YAML
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _PARTS = ("_config.yml", "_toc.yml", "book", "notebooks", "examples")
@@ -26,18 +27,11 @@ def copy(stage: Path) -> None:
         paths = sorted(source.rglob("*")) if source.is_dir() else [source]
         for path in paths:
             relative = path.relative_to(root())
-            hidden = any(part.startswith(".") for part in relative.parts)
+            hidden = any(part.startswith((".", "__")) for part in relative.parts)
             # copyfile drops permissions, which an installation may have made read-only.
             if path.is_file() and path.suffix != ".ipynb" and not hidden:
                 (stage / relative).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, stage / relative)
-
-
-def pages(folder: Path) -> dict[str, str]:
-    """Each page's path without its suffix, in reading order, and the part that it belongs to."""
-    toc = YAML(typ="safe").load(folder / "_toc.yml")
-    chapters = {c["file"]: part["caption"] for part in toc["parts"] for c in part["chapters"]}
-    return {toc["root"]: "", **chapters}
 
 
 def commit() -> str:
