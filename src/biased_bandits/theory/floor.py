@@ -1,0 +1,53 @@
+"""What one vote tells under linear herding, and the least regret that this allows.
+
+These are our own results, not the papers'. Both take the average vote to be at its equilibrium.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import rel_entr
+
+from biased_bandits.errors import InputError
+from biased_bandits.feedback import LinearHerding
+
+
+def vote_information(model: LinearHerding, quality: ArrayLike) -> np.ndarray:
+    r"""The Fisher information about :math:`\theta` in a vote cast at :math:`\rho = \theta`.
+
+    .. math:: I(\theta) = \frac{w_\theta^2}{\theta (1 - \theta)}
+
+    It is infinite at a quality of 0 or 1, unless :math:`w_\theta = 0`.
+    """
+    w, theta = _checked(model, quality)
+    with np.errstate(divide="ignore"):
+        return w**2 / (theta * (1 - theta)) if w else np.zeros_like(theta)
+
+
+def regret_floor(model: LinearHerding, qualities: ArrayLike) -> float:
+    r"""The least regret per unit of :math:`\ln T` in the long run, by a heuristic argument.
+
+    .. math:: \sum_{k : \Delta_k > 0}
+        \frac{\Delta_k}{\mathrm{kl}(\theta_k, \theta_k + w_\theta \Delta_k)}
+
+    This is the bound of Lai & Robbins (1985) with the divergence of one vote at equilibrium: arm
+    :math:`k` shows :math:`\rho = \theta_k`, and if it were as good as the best arm its next vote
+    would be up with probability :math:`\theta_k + w_\theta \Delta_k`.
+    """
+    w, theta = _checked(model, qualities)
+    if theta.ndim != 1 or not theta.size:
+        raise InputError(f"qualities must be a list with a number for each arm; got {qualities!r}")
+    worse = theta[theta < theta.max()]
+    gaps = theta.max() - worse
+    rival = worse + w * gaps
+    divergence = rel_entr(worse, rival) + rel_entr(1 - worse, 1 - rival)
+    with np.errstate(divide="ignore"):
+        return float(np.sum(gaps / divergence))
+
+
+def _checked(model: LinearHerding, qualities: ArrayLike) -> tuple[float, np.ndarray]:
+    if not isinstance(model, LinearHerding):
+        raise InputError(f"model must be a LinearHerding; got {model!r}")
+    theta = np.asarray(qualities, dtype=float)
+    if not np.all((theta >= 0) & (theta <= 1)):
+        raise InputError(f"a quality must be a number from 0 to 1; got {qualities!r}")
+    return model.own_weight, theta
