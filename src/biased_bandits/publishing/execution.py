@@ -32,8 +32,8 @@ def execute(notebooks: Sequence[Notebook], stage: Path) -> None:
     """Run notebooks in `stage/notebooks` and keep their outputs. One failure stops them all."""
     if not notebooks:
         return
-    # Parameters are checked before this point, and more strictly than papermill's warnings do.
-    logging.getLogger("papermill").setLevel(logging.ERROR)
+    # papermill's log would only repeat what the checks on parameters and failures here report.
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     at_once = min(cores, len(notebooks))
     # A second thread each lets the last notebooks use the cores that the others have left.

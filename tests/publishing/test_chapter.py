@@ -1,0 +1,99 @@
+import json
+from math import inf, nan
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+from biased_bandits.errors import InputError
+from biased_bandits.estimates import Estimate
+from biased_bandits.publishing import Chapter, rules
+from biased_bandits.publishing.quoting import fill_in, quote
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    outputs = []
+    monkeypatch.setattr(
+        "biased_bandits.publishing.chapter.display",
+        lambda data, raw, metadata=None: outputs.append({"data": data, "metadata": metadata}),
+    )
+    return outputs
+
+
+@pytest.fixture
+def chapter(shown):
+    with plt.rc_context():
+        yield Chapter("test")
+
+
+@pytest.mark.parametrize(
+    ("value", "spec", "text"),
+    [
+        (5000.0, "", "5,000"),
+        (5000.0, ":d", "5000"),
+        (0.4567, ":.1%", "45.7%"),
+        (-0.2, ":.0f", "0"),
+        (-1.26, ":.1f", "−1.3"),
+        (nan, ":,d", "n/a"),
+        (-inf, ":.2f", "−∞"),
+        ("Avg-UCB", ":s", "Avg-UCB"),
+    ],
+)
+def test_quoting(value, spec, text):
+    values = {"a": {"x": value}}
+    assert quote(f"x{spec}", "notebooks/a", values) == text
+    assert quote(f"a::x{spec}", "book/index", values) == text
+    assert quote(f"../notebooks/a.ipynb::x{spec}", "book/index", values) == text
+
+
+def test_a_missing_value():
+    values = {"a": {"mean": 1.0}}
+    with pytest.raises(InputError, match='did you mean "mean"'):
+        quote("maen", "a", values)
+    assert fill_in("{glue:text}`mean:.1f`, {glue:text}`maen`", "a", values) == "1.0, n/a"
+
+
+def test_glue_records_valid_json_and_refuses_arrays(chapter, shown):
+    chapter.glue(gap=Estimate(nan, -inf, inf), count=np.int64(3))
+    record = json.loads(json.dumps(shown[0]["metadata"], allow_nan=False))
+    assert list(record["biased_bandits"]["values"]) == ["gap", "gap_low", "gap_high", "count"]
+    with pytest.raises(InputError, match="cannot glue path"):
+        chapter.glue(path=np.ones(3))
+
+
+def test_table(chapter, shown):
+    frame = pd.DataFrame(
+        {
+            "mean_regret": [196.234, 53.0],
+            "w_θ": [0.2, 0.3],
+            "gap": [Estimate(2, 1, 3), Estimate.exact(4)],
+            "ok": [True, False],
+        },
+        index=pd.Index(["<b>A</b>", "B"], name="policy"),
+    )
+    chapter.table(frame)
+    rows = BeautifulSoup(shown[0]["data"]["text/html"], "html.parser").select("tr")
+    assert [[cell.text for cell in row.select("th, td")] for row in rows] == [
+        ["Policy", "Mean regret", "w_θ", "Gap", "Ok"],
+        ["<b>A</b>", "196.2", "0.2", "2 (1 to 3)", "yes"],
+        ["B", "53.0", "0.3", "4", "no"],
+    ]
+
+
+def test_a_figure_is_shown_once_and_its_data_holds_no_formula(chapter, shown):
+    figure, axes = plt.subplots(1, 2, figsize=(2, 1))
+    chapter.figure("pair", axes, data=pd.DataFrame({"item": ["=1+1"]}))
+    assert shown[0]["data"]["image/png"].startswith("iVBOR")
+    assert shown[0]["metadata"]["biased_bandits"]["figure"]["csv"].split() == ["item", "'=1+1"]
+    assert not plt.fignum_exists(figure.number)
+
+
+def test_a_misspelt_verdict_or_unusable_name_is_refused(chapter):
+    claim = {"source": "S", "statement": "T", "check": rules.below("x", 0, 1)}
+    with pytest.raises(InputError, match='did you mean "reproduces"'):
+        chapter.claim("a", expected="reproduced", **claim)
+    with pytest.raises(InputError, match="letters"):
+        chapter.claim("a b", expected="reproduces", **claim)

@@ -1,0 +1,97 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+import psutil
+import pytest
+
+from biased_bandits.cli import main
+from biased_bandits.publishing import verify
+
+
+def test_a_notebook_runs_in_this_python_with_the_given_parameters(tiny, monkeypatch, capsys):
+    spec = Path("jupyter/kernels/python3/kernel.json")
+    spec.parent.mkdir(parents=True)
+    spec.write_text(json.dumps({"argv": ["false"], "display_name": "Other", "language": "python"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(Path("jupyter").absolute()))
+    Path("my votes.csv").write_text("up")
+    code = "import sys\nprint(trials, sizes, open(log).read())\nprint('careful', file=sys.stderr)"
+    tiny.add("a", code, parameters="trials = 1\nsizes = [1]\nlog = ''")
+    given = ["-p", "trials", "1e4", "-p", "sizes", "[2, 3]", "-p", "log", "my votes.csv"]
+    assert main(["notebook", "a", *given, "--out", "a folder/{a}.ipynb"]) == 0
+    cells = nbformat.read("a folder/{a}.ipynb", 4).cells
+    assert [output.text for output in cells[-2].outputs] == ["10000 [2, 3] up\n"]
+    assert "trials = 10000" in cells[-1].source
+    assert "warning from a: careful" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [("1 / 0", "failed in code cell 2: ZeroDivisionError"), ("import os; os._exit(1)", "failed")],
+)
+def test_a_failure_names_the_notebook_and_keeps_the_last_site(tiny, code, message):
+    tiny.add("broken", code)
+    tiny.add("endless", "import time; time.sleep(3600)")
+    site = Path("_build/html")
+    site.mkdir(parents=True)
+    (site / "kept.html").write_text("good")
+    with pytest.raises(SystemExit, match=f"notebook broken {message}"):
+        main(["build"])
+    assert [path.name for path in site.iterdir()] == ["kept.html"]
+
+
+def test_a_value_that_the_package_refuses_is_bad_input(tiny, capsys):
+    tiny.add("a", "class InputError(ValueError): ...\nraise InputError('trials must be positive')")
+    assert main(["notebook", "a", "-p", "trials", "-1"]) == 2
+    assert capsys.readouterr().err == "biased-bandits: a: trials must be positive\n"
+    assert not Path("_build").exists()
+
+
+def test_a_full_build_fails_when_results_and_text_differ(tiny):
+    tiny.add_claim("drifted", value=9, confirmed=False)
+    with pytest.raises(SystemExit) as failure:
+        main(["build"])
+    assert 'claim "drifted" came out as does-not-reproduce' in str(failure.value)
+    assert 'erratum "slip" was not confirmed' in str(failure.value)
+    assert not Path("_build").exists()
+
+
+def test_ctrl_c_stops_the_kernels(tiny):
+    mark = Path("pid").absolute()
+    code = f"import os, time\nopen({str(mark)!r}, 'w').write(str(os.getpid()))\ntime.sleep(3600)"
+    tiny.add("endless", code)
+    script = (
+        "import pathlib, signal, sys\n"
+        "from biased_bandits import cli\n"
+        "from biased_bandits.publishing import sources\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "sources.root = lambda: pathlib.Path('the sources')\n"
+        "sys.exit(cli.main(['build']))"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as build:
+        while build.poll() is None and not (mark.exists() and mark.read_text()):
+            time.sleep(0.1)
+        build.send_signal(signal.SIGINT)
+        assert build.stderr.read() == b"biased-bandits: interrupted\n"
+    assert build.returncode == 130
+    assert not psutil.pid_exists(int(mark.read_text()))
+    assert not Path("_build").exists()
+
+
+def test_verify_reports_the_seed_that_flips_a_verdict(tiny, capsys):
+    tiny.add_claim("lucky", value="seed")
+    tiny.add("no-claims", "1 / 0")
+    assert verify.main(["seeds", "--seeds", "1", "7"]) == 1
+    [flip] = capsys.readouterr().out.splitlines()
+    assert flip.startswith('seed 7, lucky: claim "lucky" came out as does-not-reproduce')
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("value", "status"), [("1", 0), ("-__import__('os').getpid() / 1", 1)])
+def test_verify_notices_a_run_that_cannot_be_repeated(tiny, value, status):
+    tiny.add_claim("a", value)
+    assert verify.main(["repeat"]) == status
