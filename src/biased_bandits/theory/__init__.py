@@ -18,7 +18,9 @@ from biased_bandits.theory.descent import (
     implied_quality,
     latent_function,
 )
+from biased_bandits.theory.floor import regret_floor, vote_information
 from biased_bandits.theory.guarantees import avg_ucb_beta, avg_ucb_bound, tail_bound, tail_terms
+from biased_bandits.theory.steepness import steepness_for
 from biased_bandits.theory.two_stage import commitment_bound, two_stage_bound
 
 __all__ = [
@@ -36,9 +38,12 @@ __all__ = [
     "initial_bias_limits",
     "latent_function",
     "likeliest_quality",
+    "regret_floor",
     "tail_bound",
     "tail_terms",
+    "steepness_for",
     "two_stage_bound",
     "unbiased_shape",
+    "vote_information",
     "wrong_order_chance",
 ]

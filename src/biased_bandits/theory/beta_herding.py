@@ -1,0 +1,89 @@
+"""How much the votes can reveal under beta herding (Tang & Ho, section 5).
+
+The votes on one arm are draws from a Pólya urn that starts with weights a = mθ and b = m(1 − θ).
+So the number of up votes is beta-binomial, and it holds all that the votes say about θ.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betainc, betaincinv, digamma, polygamma
+
+from biased_bandits.errors import InputError
+
+
+def fisher_information(quality: float, own_signals: float, votes: float = math.inf) -> float:
+    r"""The Fisher information about θ in an arm's first `votes` votes (Lemma 5.2).
+
+    With :math:`S` up votes among :math:`n`, and :math:`\psi_1` the trigamma function, it is
+
+    .. math:: m^2 \, \mathbb{E}[\psi_1(a) - \psi_1(a + S) + \psi_1(b) - \psi_1(b + n - S)],
+
+    where :math:`a = m \theta` and :math:`b = m (1 - \theta)`. For infinitely many votes, the
+    default, that is :math:`m^2 (\psi_1(a) + \psi_1(b))`.
+    """
+    from scipy.stats import betabinom
+
+    a, b = _urn(quality, own_signals)
+    total = polygamma(1, a) + polygamma(1, b)
+    if votes != math.inf:
+        if not (0 <= votes <= 10**7 and votes == int(votes)):
+            raise InputError(f"votes must be a whole number from 0 to 10^7, or inf; got {votes}")
+        ups = np.arange(int(votes) + 1)
+        unseen = polygamma(1, a + ups) + polygamma(1, b + votes - ups)
+        total -= betabinom.pmf(ups, votes, a, b) @ unseen
+    return float(own_signals**2 * total)
+
+
+def likeliest_quality(ups: ArrayLike, votes: ArrayLike, own_signals: float) -> np.ndarray:
+    r"""The maximum-likelihood estimate of θ from `ups` up votes among `votes`, in any order.
+
+    With :math:`\psi` the digamma function, it solves
+
+    .. math:: \psi(a + S) - \psi(a) = \psi(b + n - S) - \psi(b).
+
+    It is 0 if every vote is down, and 1 if every vote is up.
+    """
+    _urn(0.5, own_signals)
+    S, n = np.broadcast_arrays(np.asarray(ups, dtype=float), np.asarray(votes, dtype=float))
+    if not np.all((S >= 0) & (n >= S) & (n >= 1)):
+        raise InputError("votes must be at least 1, and ups must be from 0 to votes")
+    low, high = np.zeros(S.shape), np.ones(S.shape)
+    for _ in range(45):  # the log-likelihood is concave, so bisect on its slope
+        theta = (low + high) / 2
+        a, b = own_signals * theta, own_signals * (1 - theta)
+        rising = digamma(a + S) - digamma(a) > digamma(b + (n - S)) - digamma(b)
+        low, high = np.where(rising, theta, low), np.where(rising, high, theta)
+    return np.select([S == 0, n == S], [0.0, 1.0], (low + high) / 2)
+
+
+def wrong_order_chance(better: float, worse: float, own_signals: float) -> float:
+    r"""The chance that the worse arm's average vote ends up above the better arm's.
+
+    The two limits are independent and Beta distributed (Lemma 5.1). Given them, the votes say
+    nothing more about the qualities, and the higher limit is the best guess at the better arm.
+    So, averaged over the two labellings of the arms, a policy that always shows the history pulls
+    the worse arm with at least this probability in every round. That gives Theorem 5.3 a constant.
+    """
+    from scipy.integrate import quad
+
+    if better < worse:
+        raise InputError(f"better must be at least worse; got {better} and {worse}")
+    (a, b), (c, d) = _urn(better, own_signals), _urn(worse, own_signals)
+
+    def below_half(a: float, b: float, c: float, d: float) -> float:
+        """P(X < Y < 1/2) for X ~ Beta(a, b) and Y ~ Beta(c, d), over the quantiles of Y."""
+        return quad(lambda u: betainc(a, b, betaincinv(c, d, u)), 0, betainc(c, d, 0.5))[0]
+
+    # The upper half is mirrored, because a small m puts mass closer to 1 than a float can tell.
+    straddling = betainc(a, b, 0.5) * betainc(d, c, 0.5)
+    return float(below_half(a, b, c, d) + straddling + below_half(d, c, b, a))
+
+
+def _urn(quality: float, own_signals: float) -> tuple[float, float]:
+    if not 0 < quality < 1:
+        raise InputError(f"a quality must be between 0 and 1, exclusive; got {quality}")
+    if not 0 < own_signals < math.inf:
+        raise InputError(f"own_signals must be a number above 0; got {own_signals}")
+    return own_signals * quality, own_signals * (1 - quality)

@@ -1,0 +1,32 @@
+"""Working back from a printed λ̄ to the logistic herding that has it (Tang & Ho, appendix B.5)."""
+
+import math
+
+import numpy as np
+
+from biased_bandits.errors import InputError
+from biased_bandits.feedback import LogisticHerding
+
+_GRID = np.linspace(0, 8, 33)
+
+
+def steepness_for(convexity: float, midpoint: float) -> list[float]:
+    r"""Each steepness k from 0 to 8 at which Equation 11 has this :math:`\bar\lambda`, in order.
+
+    .. math:: \bar\lambda = 1 - \sup_\theta \max_{\rho = F(\theta, \rho)} \partial F / \partial \rho
+
+    Roots are bracketed on a grid, so two that lie within 1/4 of each other can be missed.
+    """
+    from scipy.optimize import brentq
+
+    if not math.isfinite(convexity):
+        raise InputError(f"convexity must be a finite number; got {convexity}")
+
+    def miss(k: float) -> float:
+        # F is continuous, so there is always a fixed point and λ̄ is never None.
+        return (LogisticHerding(k, midpoint).convexity() or 0.0) - convexity
+
+    above = np.array([miss(k) >= 0 for k in _GRID])
+    roots = (brentq(miss, *_GRID[i : i + 2], xtol=1e-9) for i in np.flatnonzero(np.diff(above)))
+    # λ̄ jumps where new fixed points appear, and a jump past the target is not a solution.
+    return [k for k in roots if abs(miss(k)) < 1e-6]
