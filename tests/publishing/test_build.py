@@ -69,7 +69,8 @@ def test_a_quick_build(site):
     files = [site / "notebooks" / link["href"] for link in provenance.select("a")]
     assert [file.name for file in files if file.is_file()] == ["coin.ipynb", "path.csv"]
     download = nbformat.read(files[0], 4)
-    assert any(f"It ends at {share}" in cell.source for cell in download.cells)
+    for text in (f"It ends at {share}", "> **Theorem 1.1**\n> \n> The share of heads tends"):
+        assert any(text in cell.source for cell in download.cells)
     assert any(
         "image/png" in o.get("data", {}) for c in download.cells for o in c.get("outputs", [])
     )

@@ -43,12 +43,12 @@ class Chapter:
 
     def glue(self, **values: Estimate | float | str) -> None:
         """Offer values to the prose. An estimate `x` also gives `x_low` and `x_high`."""
-        plain = {}
+        plain: dict[str, float | str] = {}
         for key, value in values.items():
             if isinstance(value, Estimate):
                 plain |= dict(zip((key, f"{key}_low", f"{key}_high"), value, strict=True))
             else:
-                plain[key] = value  # type: ignore[assignment]
+                plain[key] = value
         # JSON has no NaN or infinity, so numbers travel as text.
         record = {key: _tagged(key, value) for key, value in plain.items()}
         lines = "\n".join(f"{key} = {_cell(value)}" for key, value in plain.items())
@@ -63,7 +63,7 @@ class Chapter:
         import matplotlib.pyplot as plt
 
         _check_name("figure", name)
-        whole = (figure.flat[0] if isinstance(figure, np.ndarray) else figure).figure
+        whole: Any = (figure.flat[0] if isinstance(figure, np.ndarray) else figure).figure
         png, csv = io.BytesIO(), io.StringIO(newline="")
         whole.savefig(png, format="png", dpi=_DOTS_PER_INCH, bbox_inches="tight")
         plt.close(whole)

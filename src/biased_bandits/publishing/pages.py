@@ -2,6 +2,7 @@
 
 import base64
 import copy
+import re
 from pathlib import Path
 
 import nbformat
@@ -15,6 +16,11 @@ from biased_bandits.publishing.reporting import BuildError
 # MyST-NB keeps an output whose types have this prefix for a glue block, and shows it only there.
 _GLUE_PREFIX = "application/papermill.record/"
 _SOLUTION_PROMPTS = {"code_prompt_show": "Show the solution", "code_prompt_hide": "Hide it"}
+_BLOCK = re.compile(
+    r"^(?P<fence>`{3,}|:{3,})\{(?P<kind>prf:\w+|glue:figure|admonition|note|tip|warning)\}"
+    r" *(?P<title>.*)\n(?::\w+:.*\n)*(?P<body>(?:.*\n)*?)(?P=fence)$",
+    re.MULTILINE,
+)
 
 
 def write_standalone(notebook: Notebook, values: Values, commit: str, path: Path) -> None:
@@ -22,7 +28,7 @@ def write_standalone(notebook: Notebook, values: Values, commit: str, path: Path
     node = copy.deepcopy(notebook.node)
     for cell in node.cells:
         if cell.cell_type == "markdown":
-            cell.source = fill_in(cell.source, notebook.name, values)
+            cell.source = _BLOCK.sub(_as_quotation, fill_in(cell.source, notebook.name, values))
     # Without this, jupytext would treat the file as one half of a pair.
     node.metadata.pop("jupytext", None)
     _write(node, f"## About this run\n\n{_provenance(notebook, commit)}", path)
@@ -60,6 +66,13 @@ def write_page(notebook: Notebook, values: Values, commit: str, stage: Path) -> 
     footer = "\n".join([*lines, _provenance(notebook, commit)])
     footer = f"## Downloads and provenance\n\n:::{{div}} bb-provenance\n{footer}\n:::"
     _write(node, footer, stage / "notebooks" / f"{notebook.name}.ipynb")
+
+
+def _as_quotation(block: re.Match[str]) -> str:
+    """A theorem, caption or exercise in plain Markdown. Jupyter would show the block as code."""
+    titled = block["title"] and block["kind"] != "glue:figure"
+    lines = [f"**{block['title']}**", ""] if titled else []
+    return "\n".join(f"> {line}" for line in lines + block["body"].strip().splitlines())
 
 
 def _save_figure(output: NotebookNode, figure: dict, folder: Path) -> None:
