@@ -1,5 +1,6 @@
 """Connecting the command line to a Dask cluster."""
 
+import asyncio
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
@@ -24,10 +25,12 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
     if not address.strip():
         raise InputError("--scheduler needs an address, such as tcp://HOST:8786")
     try:
+        asyncio.run(_greet(address))
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
+    except Exception as error:  # whatever answers there can make Dask raise anything
+        reason = str(error) or f"no answer in {CONNECT_SECONDS:g} seconds"
         raise InputError(
-            f"cannot reach a Dask scheduler at {address} ({error}). "
+            f"cannot reach a Dask scheduler at {address} ({reason}). "
             "Give the address that `dask scheduler` prints, such as tcp://HOST:8786"
         ) from None
     with client:
@@ -45,6 +48,14 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
             ) from None
         except (CancelledError, OSError):
             raise InputError(f"lost the Dask scheduler at {address}; nothing was saved") from None
+
+
+async def _greet(address: str) -> None:
+    """A client waits for ever on a port that is open but silent, as the dashboard's is."""
+    from distributed import Security, comm
+
+    connecting = comm.connect(address, **Security().get_connection_args("client"))
+    await (await asyncio.wait_for(connecting, CONNECT_SECONDS)).close()
 
 
 def _check_versions(client: Any) -> None:

@@ -85,6 +85,8 @@ def _describe(error: MarkedYAMLError) -> str:
         return f"line {line}: the key {key} is repeated; give it once"
     if "'\\t'" in problem:
         return f"line {line}: YAML does not allow a tab here; use spaces"
+    if problem.startswith("mapping values") or "expected ':'" in problem:
+        problem += "; check the indents, and that each colon has a plain space after it"
     if error.context and error.context_mark:
         problem += f" ({error.context} from line {error.context_mark.line + 1})"
     return f"line {line} is not valid YAML: {problem}"

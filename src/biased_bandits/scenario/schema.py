@@ -119,10 +119,12 @@ def _named(
 def _make(
     cls: type[Parameters], path: str, given: dict[str, Any], swept: Mapping[str, Any]
 ) -> Parameters:
-    given = {name: _value(name, f"{path}.{name}", given[name], {}) for name in given}
+    wanted = inspect.signature(cls).parameters
+    given = given | {
+        name: _value(name, f"{path}.{name}", given[name], {}) for name in wanted if name in given
+    }
     # A parameter that is swept needs no value of its own.
     owners = {plain_name(str(owner)) for owner in ("", path, cls.__name__, given.get("label", ""))}
-    wanted = inspect.signature(cls).parameters
     for name, value in swept.items():
         owner, _, field = name.rpartition(".")
         required = field in wanted and wanted[field].default is inspect.Parameter.empty

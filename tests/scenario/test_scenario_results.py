@@ -1,0 +1,207 @@
+"""The `run` command, the files that it saves, and reading them back."""
+
+import json
+import shutil
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+
+import biased_bandits as bb
+from biased_bandits.cli import main
+from biased_bandits.simulation.workers import Workers
+
+# Written by format version 1. Never regenerate it: it stands for the results that users keep.
+VERSION_1 = Path(__file__).parent / "saved-version-1"
+FILES = {"summary.csv", "curves.csv", "regret.png", "regret.pdf", "trials.npz", "record.json"}
+SCENARIO = """
+horizon: 50
+qualities: {arms: 3}
+feedback: {name: linear-herding, own_weight: 0.3}
+policies: [ucb, {name: ucb, beta: 1e-5, label: '=1+1 $\\x$ é'}]
+trace_arms: true
+"""
+
+
+def write(folder, more="trials: 4"):
+    (folder / "mine.yml").write_text(SCENARIO + more, encoding="utf-8")
+    return folder / "mine.yml"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def assert_same(found, expected):
+    assert found.labels == expected.labels
+    np.testing.assert_array_equal(found.checkpoints, expected.checkpoints, strict=True)
+    np.testing.assert_array_equal(found.qualities, expected.qualities, strict=True)
+    for label in expected.labels:
+        for method in "regret_paths", "pulls", "hidden_votes", "arm_paths":
+            np.testing.assert_array_equal(
+                getattr(found, method)(label), getattr(expected, method)(label), strict=True
+            )
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved")
+    out = folder / "new folder" / "out"
+    return bb.run_scenario(write(folder), out, compiled=False), out
+
+
+@pytest.fixture
+def copy(saved, tmp_path):
+    return shutil.copytree(saved[1], tmp_path / "out")
+
+
+def edit_record(folder, **changes):
+    path = folder / "record.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | changes))
+    return path
+
+
+def test_the_files(saved):
+    result, out = saved
+    files = contents(out)
+    assert set(files) == FILES
+    assert files["regret.png"].startswith(b"\x89PNG")
+    assert files["regret.pdf"].startswith(b"%PDF")
+    for name, table in ("summary.csv", result.summary()), ("curves.csv", result.curves()):
+        table["policy"] = table["policy"].str.replace("=1+1", "'=1+1")
+        pd.testing.assert_frame_equal(pd.read_csv(out / name), table)
+
+
+def test_the_record_has_every_default_and_the_versions(saved):
+    record = json.loads((saved[1] / "record.json").read_bytes())
+    assert (record["format_version"], record["seed"]) == (1, 0)
+    assert record["scenario"]["policies"][0] == {"name": "ucb", "beta": 2, "label": None}
+    assert record["scenario"]["feedback"]["unbiased_first_vote"] is False
+    assert record["versions"]["numpy"] == np.__version__
+
+
+def test_a_result_loads_back(saved):
+    assert_same(bb.load_result(saved[1]), saved[0])
+
+
+def test_the_record_runs_again_even_into_its_own_folder(saved, copy, capsys, caplog):
+    assert main(["run", str(copy / "record.json"), "--out", str(copy), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == {"summary": saved[0].summary().to_dict("records")}
+    assert not caplog.text
+    for name in "summary.csv", "curves.csv", "record.json":
+        assert contents(copy)[name] == contents(saved[1])[name]
+
+
+def test_a_sweep_replaces_all_of_an_earlier_run_and_nothing_else(copy, tmp_path):
+    (copy / "notes.txt").write_text("mine")
+    before, style = contents(copy), dict(matplotlib.rcParams.copy())
+    more = "trials: 2\nsweep: {qualities: {$\\y$: [0.5, 0.4], b: {arms: 2}}, own_weight: [0.1, 1]}"
+    swept = bb.run_scenario(write(tmp_path, more), copy, compiled=False)
+    assert {name for name, data in contents(copy).items() if data != before[name]} == FILES
+    assert dict(matplotlib.rcParams.copy()) == style
+    for again in bb.load_result(copy), bb.run_scenario(copy / "record.json", compiled=False):
+        assert again.cells == swept.cells
+        for found, expected in zip(again.results, swept.results, strict=True):
+            assert_same(found, expected)
+
+
+def test_an_interrupted_run_harms_no_earlier_one(copy, tmp_path, monkeypatch):
+    def interrupt(file, **arrays):
+        Path(file).write_bytes(b"half")
+        raise KeyboardInterrupt
+
+    before = contents(copy)
+    monkeypatch.setattr(np, "savez", interrupt)
+    assert main(["run", str(write(tmp_path, "trials: 2")), "--out", str(copy)]) == 130
+    assert contents(copy) == before
+
+
+def test_an_unusable_folder_is_refused_before_the_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(Workers, "run", lambda *_: pytest.fail("the run started"))
+    with pytest.raises(bb.InputError, match="cannot write to"):
+        bb.run_scenario(write(tmp_path), out=tmp_path / "mine.yml")
+
+
+def test_without_out_it_prints_and_writes_nothing(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["run", write(tmp_path).name, "--workers", "1"]) == 0
+    printed = capsys.readouterr().out
+    assert "mean_regret" in printed
+    assert "--out" in printed
+    assert set(contents(tmp_path)) == {"mine.yml"}
+
+
+def test_json_has_null_for_the_standard_error_of_one_trial(tmp_path, capsys):
+    assert main(["run", str(write(tmp_path, "trials: 1")), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["summary"][0]["standard_error"] is None
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["other.yml"], "other.yml: cannot read it"),
+        (["."], ".: cannot read it"),
+        (["mine.yml", "--workers", "0"], "workers must be a whole number from 1"),
+    ],
+)
+def test_bad_input_exits_with_2(tmp_path, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(write(tmp_path).parent)
+    assert main(["run", *arguments, "--json", "--out", "out"]) == 2
+    printed = capsys.readouterr()
+    assert printed.out == ""
+    assert message in printed.err
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_newer_format_is_refused(copy):
+    record = edit_record(copy, format_version=2, something_new=1)
+    for attempt in lambda: bb.run_scenario(record), lambda: bb.load_result(copy):
+        with pytest.raises(bb.InputError, match=r"format version 2.*upgrade"):
+            attempt()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"seed": 5}, "change both"),
+        ({"trials": 5}, 'unknown key of a record "trials"'),
+        ({"format_version": "one"}, "format_version must be"),
+        ({"scenario": None}, "must hold a scenario"),
+    ],
+)
+def test_an_edit_to_a_record_is_never_ignored(copy, changes, message):
+    with pytest.raises(bb.InputError, match=message):
+        bb.run_scenario(edit_record(copy, **changes))
+
+
+def test_a_record_from_other_libraries_runs_with_a_note(copy, caplog):
+    bb.run_scenario(edit_record(copy, versions={"numpy": "1.0"}), compiled=False)
+    assert "made with numpy 1.0" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["record.json", "trials.npz"])
+def test_a_damaged_or_missing_file_is_named(copy, name):
+    (copy / name).write_bytes((copy / name).read_bytes()[:300])
+    with pytest.raises(bb.InputError, match=f"{name} is damaged"):
+        bb.load_result(copy)
+    (copy / name).unlink()
+    with pytest.raises(bb.InputError, match=f"cannot read {name}"):
+        bb.load_result(copy)
+
+
+def test_loading_unpickles_nothing(copy):
+    np.savez(copy / "trials.npz", index=np.array([{}], dtype=object))
+    with pytest.raises(bb.InputError, match="allow_pickle=False"):
+        bb.load_result(copy)
+
+
+def test_a_version_1_result_still_opens_and_its_record_still_runs():
+    loaded, then = bb.load_result(VERSION_1), pd.read_csv(VERSION_1 / "summary.csv")
+    pd.testing.assert_frame_equal(loaded.summary()[then.columns], then)
+    first = loaded.results[0]
+    assert first.hidden_votes("Two-stage").tolist() == [4, 4]  # ⌊20^0.5⌋
+    assert first.arm_paths()[0].sum(axis=2).tolist() == [[10, 20], [10, 20]]
+    again = bb.run_scenario(VERSION_1 / "record.json", compiled=False)
+    assert (again.cells, again.results[0].labels) == (loaded.cells, first.labels)
