@@ -135,7 +135,7 @@ def fit_votes(
     best, fit_herds, own_signals, preferred = linear, weight.high < 1, None, None
     if log.has_both_kinds and log.has_dissent:
         beta = Likelihood(log, BETA)
-        beta_peak = beta.peak(near=honest)
+        beta_peak = beta.peak(shape=honest.shape)
         own_signals = beta.estimate(beta_peak)
         if beta_peak.height > peak.height + _CLEAR_LEAD:
             best, peak, fit_herds, preferred = beta, beta_peak, True, "beta-herding"
@@ -164,7 +164,7 @@ def _fit_weight(log: VoteLog, linear: Likelihood, honest: Peak) -> tuple[Peak, E
     # Unanimous items may be total herding or qualities of 0 and 1; nothing tells which.
     if not (log.has_dissent and log.seen.any()):
         return honest, _UNKNOWN_WEIGHT
-    peak = max(honest, linear.peak(near=honest), key=lambda peak: peak.height)
+    peak = max(honest, linear.peak(shape=honest.shape), key=lambda peak: peak.height)
     weight = linear.estimate(peak)
     return peak, weight._replace(low=0.0) if weight.low == LINEAR.strongest else weight
 

@@ -4,8 +4,7 @@ Each item's quality Î¸ is drawn from Beta(a, b) and integrated out. Estimating Î
 instead would bias the strength of herding badly, since few votes carry news about it.
 """
 
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -84,20 +83,20 @@ class Likelihood:
         self._log, self._kinds = log.distinct()
         self._copies = np.bincount(self._kinds)
 
-    def peak(self, x: float | None = None, near: Peak | None = None) -> Peak:
-        """Maximise over the spread of qualities, and over the strength unless `x` fixes it."""
+    def peak(self, x: float | None = None, shape: Iterable[float] = (0.5, 0.5)) -> Peak:
+        """Climb from `shape` to the best one, and to the best strength unless `x` fixes it."""
         from scipy.optimize import minimize
 
         family, items = self.family, self._kinds.size
         axis = (family.strongest, family.honest) if x is None else (x, x)
-        start = [family.start if x is None else x, *(near.shape if near else (0.5, 0.5))]
+        start = [family.start if x is None else x, *shape]
 
         def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
             height, gradient = self.height(point[0], point[1:])
             return -height / items, -gradient / items
 
         bounds = [axis, _SHAPE_BOUNDS, _SHAPE_BOUNDS]
-        options = {"ftol": 1e-4 / items}
+        options = {"ftol": 5e-4 / items}
         best = minimize(loss, start, jac=True, method="SLSQP", bounds=bounds, options=options)
         return Peak(float(np.clip(best.x[0], *axis)), best.x[1:], -best.fun * items)
 
@@ -105,15 +104,15 @@ class Likelihood:
         """The model's parameter with its 95% profile-likelihood interval."""
         from scipy.optimize import brentq
 
-        peaks = [peak]
+        ridge = {peak.x: peak}
 
-        @cache
         def excess(x: float) -> float:
             # The root of the deviance is nearly straight in x, so few steps find the crossing.
-            if x != peak.x:
-                peaks.append(self.peak(x, near=min(peaks, key=lambda other: abs(other.x - x))))
-            height = peak.height if x == peak.x else peaks[-1].height
-            return np.sqrt(2 * max(peak.height - height, 0)) - _Z
+            if x not in ridge:
+                xs = sorted(ridge)
+                shapes = np.transpose([ridge[known].shape for known in xs])
+                ridge[x] = self.peak(x, [np.interp(x, xs, row) for row in shapes])
+            return np.sqrt(2 * max(peak.height - ridge[x].height, 0)) - _Z
 
         def end(limit: float) -> float:
             inside, first = peak.x, min(4 / np.sqrt(self._kinds.size), 0.2)

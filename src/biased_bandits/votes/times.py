@@ -13,6 +13,7 @@ CLOCK = re.compile(
     r"(?<![\d:+])(\d{1,2}):([0-5]\d)(?::([0-6]\d(?:[.,]\d+)?))?(?:\s*([ap])\.?\s?m\b\.?)?", re.I
 )
 _YEAR_LAST = re.compile(r"(?<![\d./:-])(\d{1,2})[./-] ?(\d{1,2})[./-] ?(?:\d{4}|\d{2})(?!\d)")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _GROUPED = re.compile(r"\d{1,3}(?:[,.'\s]\d{3})*")
 _ADVICE = "write all times as dates, such as 2024-01-31 14:30, or all as numbers (Unix seconds)"
 
@@ -22,6 +23,10 @@ def read_times(column: Column, day_first: bool | None, notes: list[str]) -> np.n
     values = column.values
     if values.dtype.kind in "mM":
         return values.astype("int64").to_numpy()[column.codes]
+    if all(isinstance(value, str) and _ISO.match(value) for value in values.tolist()):
+        dates = pd.to_datetime(values, format="ISO8601", utc=True, errors="coerce")
+        if dates.notna().all():
+            return dates.astype("int64").to_numpy()[column.codes]
     numbers = read_numbers(_without_grouping(column))
     if numbers.notna().all():
         return numbers.to_numpy()[column.codes]
@@ -29,12 +34,7 @@ def read_times(column: Column, day_first: bool | None, notes: list[str]) -> np.n
     is_number = numbers.notna().to_numpy()
     column.refuse(~is_number if is_number.mean() > 0.5 else is_number, _ADVICE)
 
-    text = values.astype(str)
-    if text.str.match(r"\d{4}-\d\d-\d\d").all():
-        dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
-        if dates.notna().all():
-            return dates.astype("int64").to_numpy()[column.codes]
-    return _read_local(column, text.tolist(), day_first, notes)[column.codes]
+    return _read_local(column, values.astype(str).tolist(), day_first, notes)[column.codes]
 
 
 def read_numbers(values: pd.Series) -> pd.Series:
