@@ -1,4 +1,4 @@
-# Voters give their own experience a weight of 0.3, and the average vote the rest.
+# Voters weigh their own experience at 0.3, and the average vote at 0.7.
 horizon: 5000
 trials: 1000
 seed: 0

@@ -1,4 +1,4 @@
-# Regret from strong herding to none, at two horizons. The first parameter is the figure's x axis.
+# Regret from strong herding to none, at two horizons.
 trials: 200
 seed: 0
 qualities: {arms: 5}
