@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -15,6 +16,9 @@ _NAME = "biased-bandits"
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand. The status is 2 for bad input and 130 for Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A label such as β must not end the run where the output's encoding lacks it.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         args = _parser().parse_args(argv)
         args.main(args)
