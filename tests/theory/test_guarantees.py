@@ -65,6 +65,7 @@ def test_theorem_4_6_by_hand(lam, power):
     [
         (theory.avg_ucb_beta, [bb.LogisticHerding(8, 0.4)], "does not cover.*L is not below 1"),
         (theory.tail_terms, [-0.6, 10], "convexity must be above 0"),
+        (theory.tail_terms, [0.3, 10**12], "votes must be whole, from 1 to 10,000,000"),
         (theory.tail_bound, [0.3, 2.5, 0.1], "votes must be whole"),
         (theory.avg_ucb_bound, [0.3, -1, [0.5, 0.4], 10], "beta must be above 0"),
         (theory.avg_ucb_bound, [0.3, 1, [5, 4], 10], "qualities must be from 0 to 1"),

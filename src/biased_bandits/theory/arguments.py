@@ -26,10 +26,9 @@ def probabilities(name: str, given: ArrayLike) -> np.ndarray:
     return numbers(name, given, "from 0 to 1", lambda x: (x >= 0) & (x <= 1))
 
 
-def counts(name: str, given: ArrayLike) -> np.ndarray:
-    whole = numbers(
-        name, given, "whole, from 1 to 10^18", lambda x: (x >= 1) & (x <= 1e18) & (x == np.rint(x))
-    )
+def counts(name: str, given: ArrayLike, most: int = 10**18) -> np.ndarray:
+    allowed = f"whole, from 1 to {most:,}"
+    whole = numbers(name, given, allowed, lambda x: (x >= 1) & (x <= most) & (x == np.rint(x)))
     return whole.astype(np.int64)
 
 

@@ -45,7 +45,7 @@ class Assumptions:
             f"A1 (rises with θ, never falls with ρ): {'holds' if self.a1 else 'fails'}",
             f"A2 (smooth in ρ): {'holds' if self.a2 else 'fails'}",
             f"Steepest slope in ρ: L = {self.lipschitz:.4g}",
-            f"Convexity λ̄: {self.convexity:.4g} everywhere, {local} at the fixed points",
+            f"Least curvature of G: λ̄ = {self.convexity:.4g} ({local} at fixed points)",
             "Theorem 4.6 applies." if self.guaranteed else "Theorem 4.6 does not apply:",
         ]
         return "\n".join(lines + [f"- {problem}" for problem in self.problems])

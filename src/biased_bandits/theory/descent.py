@@ -58,10 +58,11 @@ def average_law(feedback: object, theta: float, votes: ArrayLike) -> pd.DataFram
     .. math:: P_{t+1}(u) = P_t(u) \, (1 - p_t(u)) + P_t(u - 1) \, p_t(u - 1).
 
     The columns are `votes`, `rho` and `chance`. The arm starts from the model's starting history.
-    Chances below 1e-300 are left out. The time grows at most as the square of the votes.
+    Chances below 1e-300 are left out. The time grows up to the square of the votes, which are
+    limited to a million.
     """
     model, theta = average_herding(feedback), single("theta", probabilities("theta", theta))
-    wanted = set(counts("votes", votes).flat)
+    wanted = set(counts("votes", votes, most=10**6).flat)
     n0, rho0 = (start[0] for start in model.starting_history(1))
     chance, ups, tables = np.ones(1), np.zeros(1), []
     up = np.asarray(model.mean(theta, Seen(0, 1, n0, rho0, True)))

@@ -25,10 +25,10 @@ def tail_terms(
     :math:`\bar\lambda = 1 - L_F^\rho`, the best value under A1.
 
     :param convexity: :math:`\bar\lambda`.
-    :param votes: :math:`t`, one number or several.
+    :param votes: :math:`t`, one number or several, up to ten million.
     :param start_error: :math:`|\rho_0 - \rho^*|`.
     """
-    convexity, votes = _convexity(convexity), counts("votes", votes)
+    convexity, votes = _convexity(convexity), counts("votes", votes, most=10**7)
     i = np.arange(1.0, votes.max() + 1)
     decay = np.exp(-convexity * np.cumsum(1 / i))
     offset = decay * (
