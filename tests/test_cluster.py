@@ -37,8 +37,10 @@ def F(theta, rho):
     return 0.6 * theta**2 + 0.4 * rho
 
 class Greedy(bb.Policy):
+    boost: float = 1.5
+
     def select(self, t, history, rng):
-        if rng.random() < EXPLORE:
+        if rng.random() < self.boost * EXPLORE:
             return int(rng.random() * history.arms)
         return np.argmax(history.averages)
 
@@ -160,6 +162,20 @@ def test_a_cluster_with_no_workers(command, capsys):
     with local_cluster(0) as cluster:
         assert main([*command, "--scheduler", cluster.scheduler_address]) == 2
     assert "has no workers" in capsys.readouterr().err
+
+
+def test_a_scheduler_that_goes_away_midway():
+    with local_cluster(1, processes=False, protocol="tcp") as cluster:
+
+        def run():
+            with connection.connect(cluster.scheduler_address) as (executor, _):
+                # No worker has this resource, so the task is still waiting at the end.
+                waiting = executor._client.get_executor(resources={"absent": 1}).submit(int)
+                cluster.close()
+                waiting.result()
+
+        with pytest.raises(bb.InputError, match="lost the Dask scheduler"):
+            run()
 
 
 @pytest.mark.parametrize("listening", [False, True], ids=["closed", "silent"])

@@ -225,6 +225,7 @@ def test_a_mistake_is_named_with_its_file(run, content, message):
 def test_each_example_runs_when_cut_short(run, example):
     data = reading.read(example)
     schema.build(data)
+    data.get("sweep", {}).pop("horizon", None)
     summary = run(json.dumps(data | {"horizon": 30, "trials": 1})).summary()
     assert summary["policy"].nunique() == len(data["policies"])
     assert summary["mean_regret"].between(0, 30).all()

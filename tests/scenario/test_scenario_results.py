@@ -107,6 +107,12 @@ def test_a_sweep_replaces_all_of_an_earlier_run_and_nothing_else(copy, tmp_path)
             assert_same(found, expected)
 
 
+def test_a_sweep_over_numbers_and_other_values_with_many_lines_is_saved(tmp_path):
+    more = "trials: 1\nsweep: {starting_votes: [0, [1, 2, 3]], seed: [1, 2, 3]}"
+    bb.run_scenario(write(tmp_path, more), tmp_path, compiled=False)
+    assert set(pd.read_csv(tmp_path / "summary.csv")["starting_votes"]) == {"0", "(1, 2, 3)"}
+
+
 def test_an_interrupted_run_harms_no_earlier_one(copy, tmp_path, monkeypatch):
     def interrupt(file, **arrays):
         Path(file).write_bytes(b"half")

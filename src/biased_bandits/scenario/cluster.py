@@ -1,6 +1,7 @@
 """Connecting the command line to a Dask cluster."""
 
 import asyncio
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
     """An executor on the cluster whose scheduler is at this address, and its number of threads."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.utils import silence_logging_cmgr
     except ImportError:
         raise InputError(
             '--scheduler needs Dask; install it with: pip install "biased-bandits[dask]"'
@@ -33,7 +35,8 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
             f"cannot reach a Dask scheduler at {address} ({reason}). "
             "Give the address that `dask scheduler` prints, such as tcp://HOST:8786"
         ) from None
-    with client:
+    # A client that loses its scheduler logs pages of tracebacks; we say it in one line.
+    with silence_logging_cmgr(logging.CRITICAL), client:
         threads = sum(client.nthreads().values())
         if not threads:
             raise InputError(

@@ -5,7 +5,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from biased_bandits.plots import as_text, use_book_style
+from biased_bandits.plots import use_book_style
 from biased_bandits.simulation import Result, Sweep
 
 _MOST_INSIDE, _MOST_NAMED = 5, 40  # lines in the legend
@@ -16,7 +16,8 @@ def save_figure(result: Result | Sweep, paths: list[Path]) -> None:
     """Draw without pyplot, so that a caller's windows, backend and style stay as they are."""
     with matplotlib.rc_context():
         use_book_style()
-        figure = Figure(layout="none")
+        figure = Figure()
+        figure.set_layout_engine("none")  # a long legend widens the file and not the axes' margins
         ax = result.plot(figure.subplots())
         legend = ax.get_legend()
         assert legend is not None
@@ -26,10 +27,8 @@ def save_figure(result: Result | Sweep, paths: list[Path]) -> None:
         elif len(ax.lines) > _MOST_INSIDE:
             legend.set_loc("upper left")
             legend.set_bbox_to_anchor((1, 1))
-        if ax.xaxis.have_units():  # the swept values are names, not numbers
-            names = [tick.get_text() for tick in ax.get_xticklabels()]
-            ax.set_xticks(ax.get_xticks(), [as_text(name) for name in names])
-            if sum(map(len, names)) > _TICK_CHARACTERS:
-                figure.autofmt_xdate()  # it slants any labels, not only dates
+        named = ax.xaxis.units is not None  # categories, not numbers
+        if named and sum(len(tick.get_text()) for tick in ax.get_xticklabels()) > _TICK_CHARACTERS:
+            figure.autofmt_xdate()  # it slants any labels, not only dates
         for path in paths:
             figure.savefig(path, bbox_inches="tight")

@@ -24,7 +24,7 @@ def _name(cls: type) -> str:
     return re.sub("(?<=[a-z])(?=[A-Z])", "-", cls.__name__).lower()
 
 
-def _by_name(module: Any, base: type, *leave_out: type) -> dict[str, type[Parameters]]:
+def _by_name(module: Any, base: type[Parameters], *leave_out: type) -> dict[str, type[Parameters]]:
     classes = (getattr(module, name) for name in module.__all__)
     return {
         _name(cls): cls
