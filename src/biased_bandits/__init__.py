@@ -24,6 +24,7 @@ from biased_bandits.policies import (
 )
 from biased_bandits.scenario import load_result, run_scenario
 from biased_bandits.simulation import ByHand, Result, Sweep, UniformQualities, simulate, sweep
+from biased_bandits.votes import VoteFit, fit_votes
 
 __all__ = [
     "EXP3",
@@ -47,7 +48,9 @@ __all__ = [
     "Thompson",
     "TwoStage",
     "UniformQualities",
+    "VoteFit",
     "WeightedElimination",
+    "fit_votes",
     "load_result",
     "run_scenario",
     "simulate",

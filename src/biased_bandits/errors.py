@@ -7,6 +7,10 @@ from difflib import get_close_matches
 class InputError(ValueError):
     """Something that the user gave us cannot be used. The message says what, and what would do."""
 
+    def __str__(self) -> str:
+        # `refuse` passes a template and its values.
+        return self.args[0].format(*self.args[1:]) if len(self.args) > 1 else super().__str__()
+
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback through the package.
         return [f"InputError: {self}"]
@@ -21,11 +25,6 @@ def unknown(kind: str, given: object, allowed: Iterable[str]) -> InputError:
     return InputError(f'unknown {kind} "{given}"; {guess}Allowed: {", ".join(names) or "none"}')
 
 
-class _Refusal(InputError):
-    def __str__(self) -> str:
-        return str(self.args[0]).format(*self.args[1:])
-
-
 def refuse(template: str, a: float, b: float, c: float = 0) -> None:
     """Raise an InputError from code that may be compiled, and so cannot format text itself."""
-    raise _Refusal(template, a, b, c)
+    raise InputError(template, a, b, c)

@@ -29,7 +29,7 @@ def _in_order(value: object) -> object:
 
 
 def allowed(description: str, **limits: Any) -> Any:
-    """The annotation that gives a parameter its limits, and the words that an error uses for them."""
+    """An annotation with a parameter's limits, and the words that an error uses for them."""
     return Field(description=description, **limits)
 
 
@@ -46,11 +46,12 @@ ORDERED = BeforeValidator(_in_order)
 def _validators(cls: type) -> dict[str, tuple[TypeAdapter, str]]:
     found = {}
     for field in dataclasses.fields(cls):
-        if get_origin(field.type) is Annotated:
-            notes = [getattr(note, "description", None) for note in field.type.__metadata__]  # type: ignore[union-attr]
+        hint: Any = field.type
+        if get_origin(hint) is Annotated:
+            notes = [getattr(note, "description", None) for note in hint.__metadata__]
             config = ConfigDict(arbitrary_types_allowed=True, defer_build=True)
             words = next(filter(None, reversed(notes)), "valid")
-            found[field.name] = TypeAdapter(field.type, config=config), words
+            found[field.name] = TypeAdapter(hint, config=config), words
     return found
 
 
@@ -62,9 +63,31 @@ class Parameters:
     """
 
     def __init_subclass__(cls) -> None:
-        own_init = "__init__" in cls.__dict__ or getattr(cls, "_own_init", False)
+        own_init = "__init__" in vars(cls) or getattr(cls, "_own_init", False)
         cls._own_init = own_init  # type: ignore[attr-defined]
+        # `beta = 1` in a class body means a parameter, with or without an annotation.
+        inherited = {name: f.type for name, f in getattr(cls, "__dataclass_fields__", {}).items()}
+        annotations = inspect.get_annotations(cls)
+        for name, value in vars(cls).items():
+            if not name.startswith("_") and (name in inherited or isinstance(value, int | float)):
+                annotations.setdefault(name, inherited.get(name, type(value)))
+        cls.__annotations__ = annotations
         dataclasses.dataclass(cls, init=not own_init, repr=False)
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        self = super().__new__(cls)
+        if getattr(cls, "_own_init", False):
+            vars(self)["_call"] = arguments, keywords
+        return self
+
+    def _own_call(self) -> inspect.BoundArguments | None:
+        """How the class's own `__init__`, if it has one, was called."""
+        if "_call" not in vars(self):
+            return None
+        arguments, keywords = vars(self)["_call"]
+        call = inspect.signature(self.__init__).bind(*arguments, **keywords)  # type: ignore[misc]
+        call.apply_defaults()
+        return call
 
     def __post_init__(self) -> None:
         for name, (validator, words) in _validators(type(self)).items():  # type: ignore[arg-type]
@@ -88,15 +111,19 @@ class Parameters:
 
     def parameters(self) -> dict[str, Any]:
         """The value of each parameter, by name."""
+        if call := self._own_call():
+            return dict(call.arguments)
         fields = sorted(dataclasses.fields(self), key=lambda field: bool(field.kw_only))  # type: ignore[arg-type]
-        values = {field.name: getattr(self, field.name) for field in fields}
-        return values | vars(self) if getattr(self, "_own_init", False) else values
+        return {field.name: getattr(self, field.name) for field in fields}
 
     def replace(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
         """A copy with some parameters changed."""
         changes = {**(changes or {}), **more}
         for name in changes.keys() - self.parameters().keys():
             raise unknown(f"parameter of {type(self).__name__}", name, self.parameters())
+        if changes and (call := self._own_call()):
+            call.arguments.update(changes)
+            return type(self)(*call.args, **call.kwargs)
         clone = object.__new__(type(self))
         vars(clone).update(vars(self), **changes)
         clone.__post_init__()

@@ -81,7 +81,8 @@ def bands(
         lines += ax.plot(rows[x], rows[y], marker=marker, label=as_text(label), **style)  # type: ignore[arg-type]
         ax.fill_between(rows[x], rows["low"], rows["high"], color=style["color"], alpha=0.18, lw=0)
     ax.set(xlabel=x.replace("_", " ").capitalize(), ylabel=y.replace("_", " ").capitalize())
-    if pd.api.types.is_integer_dtype(table[x]) and table[x].max() >= 1000:
+    in_thousands = pd.api.types.is_integer_dtype(table[x]) and table[x].max() >= 1000
+    if in_thousands and ax.get_xscale() == "linear":
         ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
         ax.locator_params(axis="x", nbins=5)
     ax.legend(handles=lines, title=f"Bands: {band}", title_fontsize="small", alignment="left")

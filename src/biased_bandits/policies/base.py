@@ -9,6 +9,7 @@ import numpy as np
 from biased_bandits.errors import InputError
 from biased_bandits.feedback import FeedbackModel, Seen, as_model
 from biased_bandits.parameters import Parameters, allowed
+from biased_bandits.policies.pitfalls import check_methods, check_views
 
 Model = TypeVar("Model", bound=FeedbackModel)
 
@@ -81,10 +82,18 @@ class Policy(Parameters):
 
     def started(self, history: History, model: FeedbackModel) -> Self:
         """A copy that is ready for a run."""
-        if type(self).select is Policy.select:
-            raise InputError(f"{type(self).__name__} needs a method select(self, t, history, rng)")
-        policy = deepcopy(self.replace())
+        cls, policy = type(self), deepcopy(self.replace())
+        if cls.__module__.startswith("biased_bandits.") and cls is not Policy:
+            policy.start(history, deepcopy(model))
+            return policy
+
+        check_methods(cls, Policy)
+        for name in dir(cls):  # state in the class body would be shared between trials
+            if name[:2] != "__" and isinstance(getattr(cls, name), np.ndarray | list | dict | set):
+                vars(policy).setdefault(name, deepcopy(getattr(cls, name)))
         policy.start(history, deepcopy(model))
+        kept = {f"history.{name}": value for name, value in history._asdict().items()}
+        check_views(cls.__name__, kept | vars(policy))
         return policy
 
 

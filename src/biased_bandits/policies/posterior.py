@@ -1,4 +1,4 @@
-"""Each arm's posterior under a herding model, at a fixed cost per vote and with no fixed resolution.
+"""Each arm's posterior under a herding model, at a fixed cost per vote and at any resolution.
 
 The log-likelihood is a smooth function of θ however many votes there are, so its values at a few
 fixed nodes determine it everywhere. The posterior itself soon gets narrower than the nodes'

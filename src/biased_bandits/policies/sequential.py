@@ -13,7 +13,7 @@ _MIXTURE_PRECISION = 100.0
 
 
 class SequentialElimination(InformedPolicy):
-    """Pull the active arm that is furthest behind, and drop arms by a test that is valid at any time.
+    """Pull the active arm that is furthest behind, and drop arms by an anytime-valid test.
 
     An arm's reports y, with weights w, give the information V = Σw² and the estimate Σwy / V.
     If the reports' means are w·μ, the self-normalised bound of Abbasi-Yadkori, Pál & Szepesvári

@@ -26,14 +26,11 @@ class Thompson(Policy):
         for arm in range(history.arms):
             n, total = history.counts[arm], history.totals[arm]
             if self.votes:
-                ups, downs = gamma(1 + total, rng), gamma(1 + n - total, rng)
+                # A Beta draw, by the route that Numba compiles fastest.
+                ups, downs = rng.standard_gamma(1 + total), rng.standard_gamma(1 + n - total)
                 draw = ups / (ups + downs)
             else:
                 draw = total / (n + 1) + rng.standard_normal() / math.sqrt(n + 1)
             if draw > highest:
                 best, highest = arm, draw
         return best
-
-
-def gamma(shape: float, rng: np.random.Generator) -> float:
-    return rng.standard_gamma(shape)

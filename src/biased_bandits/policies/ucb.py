@@ -9,47 +9,9 @@ import numpy as np
 from biased_bandits.errors import InputError
 from biased_bandits.feedback import FeedbackModel, Herding, Seen
 from biased_bandits.feedback.equilibrium import implied_quality
-from biased_bandits.parameters import NonNegative, Parameters, Probability, Real, allowed
+from biased_bandits.parameters import NonNegative, Probability, Real, allowed
 from biased_bandits.policies.base import History, InformedPolicy, Policy, first_highest, require
-
-_TABLE_SIZE = 2**15
-
-
-class Optimism(Parameters):
-    """The index estimate + √(β ln(t−1) / n^exponent).
-
-    The logarithm and the power would take a third of a round's time, so both are looked up
-    while t and n are small.
-    """
-
-    beta: float
-    exponent: float
-    history: History
-
-    def __post_init__(self) -> None:
-        numbers = np.arange(1, min(self.history.horizon, _TABLE_SIZE) + 1)
-        self.scales = np.sqrt(self.beta * np.log(numbers))
-        self.powers = numbers ** (-self.exponent / 2)
-        self.widths = np.zeros(self.history.arms)
-
-    def select(self, t: int, estimates: np.ndarray) -> int:
-        """Each arm once, and then the first arm with the highest index."""
-        if t <= len(estimates):
-            return t - 1
-        in_table = t - 2 < len(self.scales)
-        scale = self.scales[t - 2] if in_table else math.sqrt(self.beta * math.log(t - 1))
-        best, highest = 0, -math.inf
-        for arm in range(len(estimates)):
-            index = estimates[arm] + scale * self.widths[arm]
-            if index > highest:
-                best, highest = arm, index
-        return best
-
-    def update(self, arm: int, n: int) -> None:
-        if n <= len(self.powers):
-            self.widths[arm] = self.powers[n - 1]
-        else:
-            self.widths[arm] = 1 / math.sqrt(n if self.exponent == 1 else n**self.exponent)
+from biased_bandits.policies.optimism import Optimism
 
 
 class UCB(Policy):
@@ -66,7 +28,7 @@ class UCB(Policy):
     beta: NonNegative = 2.0
 
     def start(self, history: History, model: FeedbackModel) -> None:
-        self.optimism = Optimism(self.beta, 1.0, history)
+        self.optimism = Optimism(self.beta, 1.0, history.arms, history.horizon)
 
     def select(self, t: int, history: History, rng: np.random.Generator) -> int:
         return self.optimism.select(t, history.averages)
@@ -107,7 +69,7 @@ class AvgUCB(InformedPolicy):
             raise InputError(
                 f"AvgUCB needs convexity, a number above 0: λ̄ is {state} for {self.model}"
             )
-        self.optimism = Optimism(self.beta, min(1.0, 2 * convexity), history)
+        self.optimism = Optimism(self.beta, min(1.0, 2 * convexity), history.arms, history.horizon)
         self.estimates = np.zeros(history.arms)
 
     def select(self, t: int, history: History, rng: np.random.Generator) -> int:
@@ -137,7 +99,7 @@ class TwoStage(Policy):
         require(self, Herding, history, model)
         # Without the nudge, 1000 ** (1 / 3) would round down to 9.
         self.hidden_rounds = max(history.arms, math.floor(history.horizon**self.alpha + 1e-9))
-        self.optimism = Optimism(self.beta, 1.0, history)
+        self.optimism = Optimism(self.beta, 1.0, history.arms, history.horizon)
         self.pulls = np.zeros(history.arms)
 
     def select(self, t: int, history: History, rng: np.random.Generator) -> int:

@@ -47,17 +47,8 @@ def simulate(
     :param executor: Any ``concurrent.futures`` executor to run on, in place of the threads.
     :param compiled: False runs the same loop as plain Python, for debugging.
     """
-    experiment = Experiment(
-        feedback,
-        policies,
-        qualities,
-        horizon,
-        trials,
-        seed,
-        checkpoints,
-        trace_arms,  # type: ignore[arg-type]
-    )
-    return Workers(workers, executor, compiled).run([experiment])[0]
+    settings: Any = feedback, policies, qualities, horizon, trials, seed, checkpoints, trace_arms
+    return Workers(workers, executor, compiled).run([Experiment(*settings)])[0]
 
 
 def sweep(

@@ -4,12 +4,12 @@ import math
 from numbers import Real
 from typing import NamedTuple
 
-from biased_bandits.errors import InputError, refuse
+from biased_bandits.errors import InputError
 from biased_bandits.feedback import Herding, Seen
 from biased_bandits.policies.base import Policy, new_history, read_only, record
 from biased_bandits.simulation.api import Feedback
 from biased_bandits.simulation.experiment import Experiment, UniformQualities
-from biased_bandits.simulation.loop import BAD_ARM
+from biased_bandits.simulation.loop import as_arm
 from biased_bandits.simulation.seeding import Stream, trial_seeds
 
 
@@ -47,10 +47,8 @@ class ByHand:
         """This round's decision. It stays the same until `update`."""
         if self._action is None:
             choice = self.policy.select(self.t, self.history, self._stream.generator)
-            if choice not in range(self.history.arms):
-                refuse(BAD_ARM, self.history.arms - 1, self.t, choice)
-            shown = self.policy.shows_history(self.t, self.history, int(choice))
-            self._action = Action(int(choice), bool(shown))
+            arm = as_arm(choice, self.history.arms, self.t)
+            self._action = Action(arm, bool(self.policy.shows_history(self.t, self.history, arm)))
         return self._action
 
     def update(self, feedback: float) -> None:

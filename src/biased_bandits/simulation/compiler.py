@@ -58,7 +58,7 @@ def _outside_values(function: FunctionType) -> dict[str, Any]:
 
 
 def _fingerprint(value: Any, names: frozenset[str] = frozenset()) -> Hashable:
-    """A key that changes whenever the value, or anything that it reads, would compile differently."""
+    """A key that changes whenever the value, or anything that it reads, does."""
     if _is_source(value):
         if _is_ours(value):
             return value
@@ -72,7 +72,7 @@ def _fingerprint(value: Any, names: frozenset[str] = frozenset()) -> Hashable:
         read = tuple(vars(value).get(name) for name in sorted(names))
         return value, _fingerprint(tuple(v for v in read if v is not value))
     if isinstance(value, int | float | str | np.generic):
-        return type(value), repr(value)
+        return repr(value)
     return id(value)  # the clone keeps the value alive, so the id is not reused
 
 
@@ -99,7 +99,7 @@ def _clone(function: FunctionType) -> FunctionType:
         }
         code = function.__code__
         cells = tuple(CellType(values[name]) for name in code.co_freevars)
-        scope = values | {"__name__": function.__module__, "__builtins__": function.__builtins__}
+        scope = values | {"__name__": function.__module__}
         clone = FunctionType(code, scope, function.__name__, function.__defaults__, cells)
         register_jitable(**_options(function))(clone)
         _clones[key] = clone
@@ -121,7 +121,8 @@ def _tuple_class(fields: tuple[str, ...], methods: tuple[_Member, ...]) -> Any:
     """A named tuple with these fields, on which compiled code can call these methods."""
     # Numba's dispatcher tells named tuples apart by name, so each needs its own.
     name = f"Frozen{next(_SERIAL)}"
-    cls = namedtuple(name, fields)  # type: ignore[misc]
+    cls: Any = namedtuple(name, fields, rename=True)  # type: ignore[misc]
+    cls._fields = fields  # Numba, unlike namedtuple, accepts a leading underscore
     numba_type = type(name, (types.NamedTuple,), {})
     register_model(numba_type)(datamodel.models.TupleModel)
     typeof_impl.register(cls)(lambda value, _: numba_type([numba.typeof(v) for v in value], cls))
@@ -136,7 +137,8 @@ def _add_method(numba_type: type, name: str, body: Any, options: dict[str, Any])
         return body
 
     choose.__signature__ = inspect.signature(body)  # type: ignore[attr-defined]
-    overload_method(numba_type, name, jit_options=options, strict=False)(choose)
+    settings: dict[str, Any] = {"jit_options": options, "strict": False}
+    overload_method(numba_type, name, **settings)(choose)
 
 
 def _members(owner: Parameters, names: set[str]) -> Iterator[_Member]:
@@ -165,7 +167,7 @@ def _is_data(value: object) -> bool:
 
 @cache
 def _dispatcher(clone: FunctionType) -> Any:
-    return numba.njit(clone, nogil=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+    return numba.njit(clone, nogil=True, **_options(clone) | {"no_cpython_wrapper": False})
 
 
 class Compiled:
@@ -186,7 +188,8 @@ class Compiled:
 
     def twin(self, owner: Parameters, stand_ins: dict[int, np.ndarray]) -> Any:
         """The owner's twin, with each of `arrays` replaced by the stand-in for its id."""
-        fields, methods = {}, []
+        fields: dict[str, Any] = {"_not_empty": 0}  # Numba mistypes an empty tuple
+        methods = []
         for name, value, takes_self in self._members[id(owner)]:
             if _is_source(value):
                 methods.append((name, value, takes_self))

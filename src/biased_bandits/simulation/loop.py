@@ -1,6 +1,6 @@
 """The one round loop. It runs compiled, or as it stands when a user's code cannot be compiled."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from biased_bandits.feedback import FeedbackModel, Seen
 from biased_bandits.policies.base import History, Policy, record
 
 STOP, ROUNDS_DONE = 0, 1  # the entries of `signals`
-BAD_ARM = "select must return an arm, a whole number from 0 to {}; in round {} it gave {}"
+_BAD_ARM = "select must return an arm, a whole number from 0 to {}; in round {} it gave {}"
 _STRETCH = 1024  # rounds between two looks at `signals`
 
 
@@ -61,10 +61,7 @@ def play(
 
                 while t < pause and not committed:
                     t += 1
-                    choice = policy.select(t, visible, rng)
-                    if not (0 <= choice < history.arms and choice == int(choice)):
-                        refuse(BAD_ARM, history.arms - 1, t, choice)
-                    arm = int(choice)
+                    arm = as_arm(policy.select(t, visible, rng), history.arms, t)
                     shown = bool(policy.shows_history(t, visible, arm))
                     seen = Seen(arm, t, history.counts[arm], history.averages[arm], shown)
                     feedback = model.draw(model.mean(theta[arm], seen), noise)
@@ -81,6 +78,13 @@ def play(
             out.hidden[trial] += 0 if shown else checkpoints[c] - t
             t = checkpoints[c]
             _write_checkpoint(out, trial, c, theta, history.averages)
+
+
+def as_arm(choice: Any, arms: int, t: int) -> int:
+    """What a policy chose, checked: compiled code would index memory with it."""
+    if not (np.isscalar(choice) and 0 <= choice < arms and choice == int(choice)):
+        refuse(_BAD_ARM, arms - 1, t, choice)
+    return int(choice)
 
 
 def _reset(memory: Memory, trial: int) -> None:

@@ -46,12 +46,14 @@ def expand(
         for name in sorted(chosen, key=lambda name: name not in _OWN):
             label, value = chosen[name]
             experiment, value = _with(experiment, name, value)
-            cell[name] = _plain(value) if label is None else label
+            cell[name] = _plain(value if label is None else label)
         cells.append({name: cell[name] for name in over})
         experiments.append(experiment)
     for name in over:
         if len({cell[name] for cell in cells}) < len(axes[list(over).index(name)]):
-            raise InputError(f"the sweep repeats a value of {name}")
+            raise InputError(
+                f"the sweep repeats a value of {name}; name its values in a dictionary"
+            )
     return cells, experiments
 
 
@@ -65,6 +67,7 @@ def _labelled(name: str, values: Any) -> list[tuple[Any, Any]]:
 
 
 def _plain(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
     is_plain = isinstance(value, int | float | str)
     return value if is_plain else getattr(value, "__name__", None) or str(value)
 
@@ -91,7 +94,7 @@ def _with(experiment: Experiment, name: str, value: Any) -> tuple[Experiment, An
         raise unknown("parameter to sweep", name, known)
     feedback, qualities, *policies = owners
     experiment = experiment.replace(feedback=feedback, qualities=qualities, policies=policies)
-    return experiment, getattr(changed[0], field)
+    return experiment, changed[0].parameters()[field]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -151,7 +154,7 @@ class Sweep:
 
         There is a line for each policy and each combination of the other parameters.
         """
-        from biased_bandits.plots import bands
+        from biased_bandits.plots import as_text, bands
 
         x = x or next(iter(self.cells[0]))
         if x not in self.cells[0]:
@@ -160,10 +163,13 @@ class Sweep:
         for name in self.cells[0]:
             if name != x:
                 table["policy"] += f" ({name}=" + table[name].astype(str) + ")"
-        if pd.api.types.is_numeric_dtype(table[x]):
+        numeric = all(type(cell[x]) in (int, float) for cell in self.cells)
+        if numeric:
             table = table.sort_values(x, kind="stable")
+        else:
+            table[x] = table[x].map(lambda value: as_text(str(value)))
         ax = bands(table, x, ax=ax, band="95% interval of the mean", marker="o")
-        if pd.api.types.is_numeric_dtype(table[x]) and 0 < 50 * table[x].min() < table[x].max():
+        if numeric and 0 < 50 * table[x].min() < table[x].max():
             ax.set_xscale("log")
         return ax
 

@@ -1,9 +1,10 @@
 """A task is some trials of one policy. It can run in any thread or process."""
 
+import gc
 import re
 import warnings
 from copy import deepcopy
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import cloudpickle
 import numpy as np
@@ -12,15 +13,14 @@ from biased_bandits.errors import InputError
 from biased_bandits.feedback import FeedbackModel
 from biased_bandits.policies.base import History, Policy, new_history, read_only
 from biased_bandits.simulation.loop import Counts, Memory, play
-from biased_bandits.simulation.seeding import Stream
+from biased_bandits.simulation.seeding import streams
 
-_COMPILER_REASON = re.compile(
-    r"Untyped global name '\w+'|Unknown attribute '\w+'|Cannot resolve setattr|unsupported [\w .']+"
-)
+if TYPE_CHECKING:
+    from biased_bandits.simulation.compiler import Compiled
 
 
 class Task:
-    """Calling it plays its trials and returns their counts."""
+    """Calling it plays its trials and returns their counts. It never changes its own policy."""
 
     def __init__(
         self,
@@ -34,11 +34,12 @@ class Task:
     ) -> None:
         self.qualities, self.seeds = qualities, seeds
         self.model = model.started(qualities.shape[1])
-        self.history = new_history(self.model, qualities.shape[1], horizon)
-        self.policy = policy.started(read_only(deepcopy(self.history)), self.model)
+        self.history = read_only(new_history(self.model, qualities.shape[1], horizon))
+        self.policy = policy.started(self.history, self.model)
         self.checkpoints, self.trace_arms = checkpoints, trace_arms
         self.signals = np.zeros(2, dtype=np.int64)
         self.compiled = False
+        self._code: Compiled | None = None
 
     def part(self, first: int, end: int) -> Self:
         """The task of some of these trials."""
@@ -49,17 +50,23 @@ class Task:
 
     def compile(self) -> str | None:
         """Switch to compiled code, or say in a few words why that cannot be done."""
+        collecting = gc.isenabled()
+        gc.disable()  # Numba makes so many objects that collecting them costs a fifth of its time
         try:
             with warnings.catch_warnings(action="ignore"):
-                self.part(0, 0)._play_compiled()
+                no_trials = self.part(0, 0)
+                no_trials._play_compiled()
         except Exception as error:  # Numba's refusals have no common class
             return _why_not(error)
-        self.compiled = True
+        finally:
+            if collecting:
+                gc.enable()
+        self.compiled, self._code = True, no_trials._code
         return None
 
     def __call__(self) -> Counts:
         if not self.compiled:
-            return self._play_plain()
+            return join([self._play_plain(trial) for trial in range(len(self.qualities))])
         try:
             return self._play_compiled()
         except InputError:
@@ -72,29 +79,30 @@ class Task:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Plain pickle, which process pools use, cannot carry a class defined in a notebook.
-        return _restore, (cloudpickle.dumps(vars(self)),)
+        return _restore, (cloudpickle.dumps(vars(self) | {"_code": None}),)
 
     def _play_compiled(self) -> Counts:
         from biased_bandits.simulation.compiler import Compiled
 
-        code = Compiled(play, self.model, self.policy)
-        state, stand_ins = _pack([*self.history[:3], *code.arrays])
-        history = History._make(stand_ins.get(id(field), field) for field in self.history)
+        code = self._code = self._code or Compiled(play, self.model, self.policy)
+        changing = [array for array in code.arrays if array.flags.writeable]
+        state, copies = _pack([*self.history[:3], *changing])
+        history = History._make([*copies[:3], *self.history[3:]])
+        stand_ins = dict(zip(map(id, changing), copies[3:], strict=True)) | self._views(history)
         twins = code.twin(self.model, stand_ins), code.twin(self.policy, stand_ins)
         return self._play(code.function, *twins, history, state)
 
-    def _play_plain(self) -> Counts:
-        no_state = np.zeros(0, dtype=np.uint64)
-        counts = []
-        for trial in range(len(self.qualities)):
-            one = self.part(trial, trial + 1)
-            one.signals = self.signals
-            # Compiled code does not warn of a division by zero either.
-            with np.errstate(all="ignore"):
-                counts.append(
-                    one._play(play, *deepcopy((self.model, self.policy, self.history)), no_state)
-                )
-        return join(counts)
+    def _play_plain(self, trial: int) -> Counts:
+        one = self.part(trial, trial + 1)
+        one.signals = self.signals
+        history = deepcopy(self.history)
+        model, policy = deepcopy((self.model, self.policy), self._views(history))
+        with np.errstate(all="ignore"):  # compiled code does not warn of a division by zero either
+            return one._play(play, model, policy, history, np.zeros(0, dtype=np.uint64))
+
+    def _views(self, history: History) -> dict[int, Any]:
+        """What replaces any of the history's arrays that the policy kept in `start`, by id."""
+        return dict(zip(map(id, self.history[:3]), read_only(history)[:3], strict=True))
 
     def _play(
         self, loop: Any, model: Any, policy: Any, history: History, state: np.ndarray
@@ -108,12 +116,10 @@ class Task:
             arm_pulls=np.zeros(traces, dtype=np.int64),
             arm_averages=np.zeros(traces),
         )
-        noise, rng = Stream(), Stream()
-        memory = Memory(state, state.copy(), noise.state, rng.state, self.seeds)
-        loop(
-            *(model, policy, history, read_only(history), noise.generator, rng.generator, memory),
-            *(self.qualities, self.checkpoints, out, self.signals),
-        )
+        with streams() as (noise, rng):
+            memory = Memory(state, state.copy(), noise.state, rng.state, self.seeds)
+            players = model, policy, history, read_only(history), noise.generator, rng.generator
+            loop(*players, memory, self.qualities, self.checkpoints, out, self.signals)
         return out
 
 
@@ -128,22 +134,23 @@ def _restore(pickled: bytes) -> Task:
     return task
 
 
-def _pack(arrays: list[np.ndarray]) -> tuple[np.ndarray, dict[int, np.ndarray]]:
-    """Copy the arrays into one block, so that one loop can reset them. Gives each copy by id."""
+def _pack(arrays: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Copy the arrays into one block, so that one loop can reset them all."""
+    words, padding = [-(-array.nbytes // 8) for array in arrays], 16
     # The padding keeps two threads' blocks off each other's cache lines.
-    starts = np.cumsum([16] + [-(-array.nbytes // 8) for array in arrays]).tolist()
-    block = np.zeros(starts[-1] + 16, dtype=np.uint64)
-    copies = {}
-    for array, start in zip(arrays, starts, strict=False):
-        copies[id(array)] = np.ndarray(array.shape, array.dtype, block, 8 * start)
-        copies[id(array)][...] = array
+    block, start, copies = np.zeros(sum(words) + 2 * padding, dtype=np.uint64), padding, []
+    for array, size in zip(arrays, words, strict=True):
+        copies.append(np.ndarray(array.shape, array.dtype, block, 8 * start))
+        copies[-1][...] = array
+        start += size
     return block, copies
 
 
 def _why_not(error: Exception) -> str:
-    text = str(error)
-    lines = re.findall(r"^ *(\S.*)\n *\^ *$", text, flags=re.MULTILINE)
-    if lines:
-        return f"it stopped at `{lines[0]}`"
-    reason = _COMPILER_REASON.search(text)
-    return reason[0] if reason else type(error).__name__
+    """The innermost source line in Numba's report, or else the name that it did not know."""
+    if "setattr" in str(error):
+        return "it assigns to an attribute outside `start`"
+    if line := re.search(r"^ *(\S.*)\n *\^ *$", str(error), flags=re.MULTILINE):
+        return f"it stopped at `{line[1]}`"
+    name = re.search(r"(Untyped global name|Unknown attribute) '\w+'", str(error))
+    return name[0] if name else type(error).__name__

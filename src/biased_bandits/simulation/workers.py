@@ -23,6 +23,7 @@ from biased_bandits.simulation.tasks import Task, join
 _FEWEST_ROUNDS = 50_000  # in a task, or setting it up would outweigh it
 _ROUNDS_PER_TASK = 2_500_000
 _MOST_TASKS = 256  # for one policy
+_BAR_DELAY = 2  # seconds
 
 
 class Workers(Parameters):
@@ -75,14 +76,19 @@ class Workers(Parameters):
 
 
 class _Progress(tqdm):
-    """A bar of rounds, which appears after two seconds in a terminal or a notebook."""
+    """A bar of rounds, which appears after a moment in a terminal or a notebook."""
 
     def __init__(self, tasks: list[Task], running: dict[Future[Counts], Task]) -> None:
         watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
         wanted = watched and os.environ.get("BIASED_BANDITS_PROGRESS") != "0"
         total = sum(map(_rounds, tasks))
         super().__init__(
-            total=total, disable=not wanted, delay=2, leave=False, unit=" rounds", unit_scale=True
+            total=total,
+            disable=not wanted,
+            delay=_BAR_DELAY,
+            leave=False,
+            unit=" rounds",
+            unit_scale=True,
         )
         self.running, self.finished = running, 0
 
@@ -145,6 +151,6 @@ def _warn_of_plain_python(task: Task, reason: str) -> None:
     warnings.warn(
         f"Numba cannot compile {type(task.policy).__name__} under {task.model} ({reason}), so it "
         "runs as plain Python, about a hundred times slower. Compiled code can use numbers, math "
-        "and most of NumPy, and must keep whatever it changes in arrays.",
+        "and most of NumPy (rng.integers needs both ends), and keeps what it changes in arrays.",
         stacklevel=5,
     )

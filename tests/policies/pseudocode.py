@@ -1,0 +1,130 @@
+"""Each algorithm as its source states it, sharing no code with the package.
+
+Each is a generator: it yields an arm and is sent the feedback on it.
+"""
+
+import math
+from itertools import count
+
+import numpy as np
+from scipy.optimize import brentq
+
+
+def argmax(values):
+    return max(range(len(values)), key=lambda k: values[k])
+
+
+def mean(reports):
+    return sum(reports) / len(reports)
+
+
+def optimistic(K, beta, estimate=mean, exponent=1, rounds=math.inf):
+    reports = [[] for _ in range(K)]
+    for k in range(K):
+        reports[k].append((yield k))
+    t = K + 1
+    while t <= rounds:
+        k = argmax(
+            [estimate(x) + math.sqrt(beta * math.log(t - 1) / len(x) ** exponent) for x in reports]
+        )
+        reports[k].append((yield k))
+        t += 1
+    return reports
+
+
+def ucb(K, beta=2):
+    return optimistic(K, beta)
+
+
+def avg_ucb(K, F, convexity, beta=1.2):
+    """Tang & Ho, Algorithm 1."""
+
+    def equation_4(reports):
+        rho = mean(reports)
+        if F(0, rho) == F(1, rho):
+            return 0.5
+        theta = brentq(lambda theta: F(theta, rho) - rho, -1e6, 1e6, xtol=1e-15)
+        return max(min(theta, 1), 0)
+
+    return optimistic(K, beta, equation_4, min(1, 2 * convexity))
+
+
+def two_stage(K, T, alpha, beta=2):
+    """Tang & Ho, Algorithm 2."""
+    reports = yield from optimistic(K, beta, rounds=math.floor(T**alpha))
+    most_played = argmax([len(x) for x in reports])
+    while True:
+        yield most_played
+
+
+def elimination(K, n, scale=4):
+    """Faw, Caramanis & Hoffmann, Algorithm 1."""
+    active = list(range(K))
+    for r in count(1):
+        reports = {i: [] for i in active}
+        for _ in range(math.ceil(scale * math.log(n) * 4**r)):
+            for i in active:
+                reports[i].append((yield i))
+        mu = {i: mean(reports[i]) for i in active}
+        active = [i for i in active if max(mu.values()) - mu[i] <= 2**-r]
+
+
+def thompson_on_votes(K, rng):
+    ups, downs = [1] * K, [1] * K
+    while True:
+        draws = []
+        for a, b in zip(ups, downs, strict=True):
+            x, y = rng.gamma(a), rng.gamma(b)
+            draws.append(x / (x + y))
+        k = argmax(draws)
+        vote = yield k
+        ups[k], downs[k] = ups[k] + vote, downs[k] + 1 - vote
+
+
+def thompson_on_numbers(K, rng):
+    reports = [[] for _ in range(K)]
+    while True:
+        k = argmax([rng.normal(sum(x) / (len(x) + 1), (len(x) + 1) ** -0.5) for x in reports])
+        reports[k].append((yield k))
+
+
+def exp3(K, T, low, high, rng):
+    eta, losses = math.sqrt(2 * math.log(K) / (T * K)), np.zeros(K)
+    while True:
+        p = np.exp(-eta * losses) / np.exp(-eta * losses).sum()
+        k = int(np.searchsorted(np.cumsum(p), rng.random(), side="right"))
+        report = yield k
+        losses[k] += (high - np.clip(report, low, high)) / (high - low) / p[k]
+
+
+def levelled_elimination(bias, n):
+    for level in range(min(bias), max(bias)):
+        for i in range(len(bias)):
+            if bias[i] <= level:
+                yield i
+    sums = dict.fromkeys(range(len(bias)), 0)
+    for V in count(1):
+        for i in sums:
+            sums[i] += yield i
+        limit = 2 * math.log(n) + 2 * math.log(1 + V / 100)
+        best = max(sums.values())
+        sums = {i: s for i, s in sums.items() if (best - s) ** 2 / (2 * (V + 100)) <= limit}
+
+
+def weighted_elimination(bias, f, n):
+    active, pulls = list(range(len(bias))), list(bias)
+    V, S = [0] * len(bias), [0] * len(bias)
+
+    def beaten(i, j):
+        spread = (V[i] + 100) / V[i] ** 2 + (V[j] + 100) / V[j] ** 2
+        limit = 2 * math.log(n) + math.log(1 + V[i] / 100) + math.log(1 + V[j] / 100)
+        return (S[j] / V[j] - S[i] / V[i]) ** 2 / spread > limit
+
+    for t in count(1):
+        i = min(active, key=lambda i: V[i])
+        W = f(pulls[i] / sum(pulls))
+        S[i] += W * (yield i)
+        V[i], pulls[i] = V[i] + W * W, pulls[i] + 1
+        if t % len(active) == 0:
+            leader = max(active, key=lambda j: S[j] / V[j])
+            active = [i for i in active if not beaten(i, leader)]

@@ -1,0 +1,67 @@
+"""Tables and plots, on counts small enough to work out by hand."""
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from scipy import stats
+
+import biased_bandits as bb
+from biased_bandits.simulation.loop import Counts
+
+
+def counts(pulls, qualities):
+    pulls = np.array(pulls)
+    regret = (pulls * (qualities.max(axis=1, keepdims=True) - qualities)).sum(axis=1)
+    nothing = np.zeros((3, 0, 2))
+    return Counts(np.column_stack([regret / 2, regret]), pulls, np.zeros(3), nothing, nothing)
+
+
+@pytest.fixture
+def result():
+    qualities = np.array([[0.9, 0.4], [0.2, 0.7], [0.5, 0.5]])
+    runs = {"A": [[8, 2], [6, 4], [0, 10]], "$B$": [[10, 0], [2, 8], [5, 5]]}
+    return bb.Result(
+        np.array([5, 10]), qualities, {k: counts(v, qualities) for k, v in runs.items()}
+    )
+
+
+def test_summary(result):
+    row = result.summary().iloc[0].to_dict()
+    assert row == pytest.approx(
+        {
+            "policy": "A",
+            "mean_regret": 4 / 3,
+            "standard_error": stats.sem([1, 3, 0]),
+            "median_regret": 1,
+            "p95_regret": 2.8,
+            "lock_in_rate": 1 / 3,
+        }
+    )
+
+
+def test_difference_is_the_paired_t_interval(result):
+    interval = stats.ttest_rel([1, 3, 0], [0, 1, 0]).confidence_interval()
+    assert result.difference("A", 1) == pytest.approx((1, interval.low, interval.high))
+
+
+def test_pulls_per_arm(result):
+    assert result.pulls_per_arm().loc["A"].tolist() == pytest.approx([14 / 3, 16 / 3])
+    assert result.pulls_per_arm(by_rank=True).loc["A"].to_dict() == pytest.approx({1: 4, 2: 6})
+
+
+def test_plot_draws_each_mean_and_keeps_labels_as_text(result):
+    ax = result.plot(Figure().subplots())
+    np.testing.assert_allclose(ax.lines[0].get_xydata(), [[5, 2 / 3], [10, 4 / 3]])
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["A", r"\$B\$"]
+
+
+def test_an_unknown_policy_gets_a_suggestion(result):
+    with pytest.raises(bb.InputError, match='did you mean "A"'):
+        result.regret("a")
+
+
+def test_namesakes_get_different_labels():
+    policies = [bb.UCB(1), bb.UCB(2), bb.UCB(2), bb.Thompson(), bb.EXP3(label="Thompson")]
+    result = bb.simulate(bb.LinearHerding(1), policies, [0.5], 1, 1, compiled=False)
+    expected = ["UCB (beta=1)", "UCB (beta=2)", "UCB (beta=2) (2)", "Thompson", "Thompson (2)"]
+    assert result.summary().policy.tolist() == expected

@@ -1,0 +1,72 @@
+"""A sweep is `simulate` at each combination of values."""
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import biased_bandits as bb
+
+MODEL, POLICIES = bb.LinearHerding(0.3), [bb.UCB(), bb.AvgUCB()]
+SETTINGS = {"qualities": bb.UniformQualities(3), "trials": 4, "seed": 5, "compiled": False}
+
+
+def test_each_cell_is_the_simulation_with_those_values():
+    over = {
+        "horizon": [3e1, 50],
+        "own_weight": np.array([0.2, 0.9]),
+        "avg_ucb.beta": [0.1, 3],
+        "arms": [4],
+    }
+    sweep = bb.sweep(MODEL, POLICIES, over, **SETTINGS)
+    table = sweep.summary()
+    assert list(table.columns[:5]) == [*over, "policy"]
+    assert table.horizon.tolist() == [30] * 8 + [50] * 8
+    alone = bb.simulate(
+        bb.LinearHerding(0.9),
+        [bb.UCB(), bb.AvgUCB(0.1)],
+        horizon=50,
+        **SETTINGS | {"qualities": bb.UniformQualities(4)},
+    )
+    cell = sweep.at({"avg_ucb.beta": 0.1}, horizon=50, own_weight=0.9)
+    assert cell.curves().equals(alone.curves())
+    assert len(sweep.plot(Figure().subplots()).lines) == 8
+
+
+def test_a_bare_name_sets_every_policy_that_has_it():
+    swept = bb.sweep(MODEL, POLICIES, {"beta": [0.1]}, horizon=40, **SETTINGS).at(beta=0.1)
+    alone = bb.simulate(MODEL, [bb.UCB(0.1), bb.AvgUCB(0.1)], horizon=40, **SETTINGS)
+    assert swept.curves().equals(alone.curves())
+
+
+def test_labelled_models_can_be_swept_with_their_own_parameters():
+    models = {"linear": MODEL, "mine": lambda theta, rho: 0.3 * theta + 0.7 * rho}
+    over = {"starting_average": [0, 1], "feedback": models}
+    sweep = bb.sweep(None, bb.UCB(), over, horizon=40, **SETTINGS)
+    linear, mine = (sweep.where(feedback=name).summary() for name in models)
+    assert linear.equals(mine)
+    assert linear.mean_regret.nunique() == 2
+
+
+def test_exponent_of_linear_regret_is_one():
+    # Elimination takes turns for far longer than these horizons.
+    over = {"horizon": [4, 8, 16]}
+    sweep = bb.sweep(MODEL, bb.Elimination(), over, **SETTINGS | {"qualities": [0.1, 0.6]})
+    assert sweep.exponent() == pytest.approx((1, 1, 1))
+
+
+@pytest.mark.parametrize(
+    ("over", "message"),
+    [
+        ({"own_wieght": [0.1]}, 'did you mean "own_weight"'),
+        ({"thompson.beta": [1]}, "unknown parameter to sweep"),
+        ({"beta": []}, "empty"),
+        ({"beta": 1}, "must be a list"),
+        ({"beta": [1, 1.0]}, "repeats"),
+        ({"beta": [1, -1]}, "beta must be"),
+        ({"beta": range(200), "seed": range(200)}, "limit"),
+        ({}, "over must"),
+    ],
+)
+def test_bad_sweeps_are_refused(over, message):
+    with pytest.raises(bb.InputError, match=message):
+        bb.sweep(MODEL, POLICIES, over, horizon=10, **SETTINGS)
