@@ -32,7 +32,6 @@ sphinx:
       - jupyter_book
       - myst_nb
       - sphinx.ext.autodoc
-      - sphinx.ext.napoleon
       - sphinx_book_theme
       - sphinx_comments
       - sphinx_copybutton
