@@ -8,6 +8,7 @@ from typing import Any
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.errors import ConfigError
+from sphinx.ext.napoleon import GoogleDocstring
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxRole
 
@@ -51,12 +52,21 @@ def _continue_serial_numbers(app: Sphinx, page: str, source: list[str]) -> None:
     app.env.temp_data["serialno"] = 1000 * sorted(app.env.found_docs).index(page)
 
 
+def _read_sections(
+    app: Sphinx, what: str, name: str, target: object, options: object, lines: list[str]
+) -> None:
+    # Napoleon's own hook also takes the words before a colon in an attribute's text for its type.
+    if what in ("class", "function", "method"):
+        lines[:] = GoogleDocstring(lines, what=what).lines()
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     if not Path(app.srcdir, RUN_FILE).is_file():
         raise ConfigError(
             "the notebooks have to run first: use `make book` or `biased-bandits build`"
         )
     app.add_role_to_domain("glue", "text", _Quote(), override=True)
+    app.connect("autodoc-process-docstring", _read_sections)
     app.connect("source-read", _continue_serial_numbers)
     app.connect("html-page-context", _edit_the_source, priority=100)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
