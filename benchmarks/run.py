@@ -34,7 +34,8 @@ LONG_RUN = """
 import json, sys, time
 import psutil
 import biased_bandits as bb
-run = lambda T: bb.simulate(bb.LinearHerding(0.3), bb.UCB(), bb.UniformQualities(5), T, 20, workers=2)
+def run(T):
+    bb.simulate(bb.LinearHerding(0.3), bb.UCB(), bb.UniformQualities(5), T, 20, workers=2)
 run(10)
 seconds = []
 for _ in range(3):
@@ -60,7 +61,7 @@ def seconds(work: Callable) -> float:
 
 
 def side_by_side(*works: Callable, repeats: int = 5) -> list[float]:
-    """Median wall times after a warm-up. The works take turns, so that they share any slow spell."""
+    """Median wall times after a warm-up. The works take turns, to share any slow spell."""
     times = [[seconds(work) for work in works] for _ in range(repeats + 1)][1:]
     return [statistics.median(column) for column in zip(*times, strict=True)]
 

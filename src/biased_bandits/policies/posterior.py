@@ -91,8 +91,12 @@ class Posterior(Parameters):
         while step:
             j += step * (self.cumulative[arm, j + step - 1] <= target)
             step //= 2
-        above = (self.cumulative[arm, j] - target) / self.mass[arm, j]
-        return self.left[arm] + (j + 1 - above) * self.cell[arm]
+        mass = self.mass[arm]
+        part = 1 - (self.cumulative[arm, j] - target) / mass[j]
+        # Within a cell, the density slopes as it does between the cell's neighbours.
+        slope = (mass[min(j + 1, _SIZE - 1)] - mass[max(j - 1, 0)]) / (2 * mass[j])
+        part += max(-2.0, min(slope, 2.0)) * part * (1 - part) / 2
+        return self.left[arm] + (j + part) * self.cell[arm]
 
     def upper_bound(self, arm: int, risk: float) -> float:
         """The highest position u at which the posterior's density in θ is at least `risk`.

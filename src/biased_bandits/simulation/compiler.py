@@ -121,8 +121,9 @@ def _tuple_class(fields: tuple[str, ...], methods: tuple[_Member, ...]) -> Any:
     """A named tuple with these fields, on which compiled code can call these methods."""
     # Numba's dispatcher tells named tuples apart by name, so each needs its own.
     name = f"Frozen{next(_SERIAL)}"
-    cls: Any = namedtuple(name, fields, rename=True)  # type: ignore[misc]
-    cls._fields = fields  # Numba, unlike namedtuple, accepts a leading underscore
+    cls = namedtuple(name, fields, rename=True)  # type: ignore[misc]
+    # Numba, unlike namedtuple, accepts a leading underscore.
+    cls._fields = fields  # type: ignore[assignment]
     numba_type = type(name, (types.NamedTuple,), {})
     register_model(numba_type)(datamodel.models.TupleModel)
     typeof_impl.register(cls)(lambda value, _: numba_type([numba.typeof(v) for v in value], cls))
@@ -167,7 +168,8 @@ def _is_data(value: object) -> bool:
 
 @cache
 def _dispatcher(clone: FunctionType) -> Any:
-    return numba.njit(clone, nogil=True, **_options(clone) | {"no_cpython_wrapper": False})
+    options: dict[str, Any] = {**_options(clone), "no_cpython_wrapper": False, "nogil": True}
+    return numba.njit(clone, **options)
 
 
 class Compiled:

@@ -82,7 +82,8 @@ def play(
 
 def as_arm(choice: Any, arms: int, t: int) -> int:
     """What a policy chose, checked: compiled code would index memory with it."""
-    if not (np.isscalar(choice) and 0 <= choice < arms and choice == int(choice)):
+    is_number = np.isscalar(choice)
+    if not (is_number and 0 <= choice < arms and choice == int(choice)):
         refuse(_BAD_ARM, arms - 1, t, choice)
     return int(choice)
 

@@ -78,7 +78,7 @@ def _with(experiment: Experiment, name: str, value: Any) -> tuple[Experiment, An
         experiment = experiment.replace({name: value})
         return experiment, getattr(experiment, name)
     prefix, _, field = str(name).rpartition(".")
-    owners = [experiment.feedback, experiment.qualities, *experiment.policies]
+    owners: list[Any] = [experiment.feedback, experiment.qualities, *experiment.policies]
     nicknames = ["feedback", "qualities", *experiment.labels()]
     known, changed = list(_OWN), []
     for i, (owner, nickname) in enumerate(zip(owners, nicknames, strict=True)):
@@ -87,7 +87,7 @@ def _with(experiment: Experiment, name: str, value: Any) -> tuple[Experiment, An
         )
         known += [f"{nickname}.{f}" if prefix else f for f in fields]
         names = "", plain_name(nickname), plain_name(type(owner).__name__)
-        if field in fields and plain_name(prefix) in names and isinstance(owner, Parameters):
+        if field in fields and plain_name(prefix) in names:
             owners[i] = owner.replace({field: value})
             changed.append(owners[i])
     if not changed:
