@@ -144,7 +144,7 @@ def test_a_threshold_settles_neutral_votes(read):
 
 
 def test_names_that_look_the_same_are_one_item(read):
-    names, log, _ = read("item,vote\nZoë B,1\nZoe\u0308\xa0B,0\n Zoë B ,1\nzoë b,1\n")
+    names, log, _ = read("item,vote\nZoe\u0308\xa0B,0\n Zoë B ,1\nZoë\xa0B,1\nzoë b,1\n")
     assert list(names) == ["Zoë B", "zoë b"]
     assert list(log.sizes) == [3, 1]
 

@@ -46,10 +46,13 @@ def _read_items(column: Column) -> tuple[np.ndarray, np.ndarray]:
     """The names, and each row's item. Spellings that look the same on a screen are one item."""
     written = column.values.to_numpy()
     looks = [unicodedata.normalize("NFC", str(name)).replace("\xa0", " ") for name in written]
-    _, first, codes = np.unique(
-        np.array(looks, dtype=object), return_index=True, return_inverse=True
-    )
-    return written[first], codes[column.codes]
+    codes, plain = pd.factorize(np.array(looks, dtype=object), sort=True)
+    names = np.empty(len(plain), dtype=written.dtype)
+    names[codes] = written
+    # Where an item is spelt in several ways, the plain one stands for all.
+    if (merged := np.bincount(codes) > 1).any():
+        names[merged] = plain[merged]
+    return names, codes[column.codes]
 
 
 def _as_numbers(column: Column, words: dict[str, int]) -> pd.Series:
