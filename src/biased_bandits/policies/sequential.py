@@ -78,7 +78,8 @@ class LevelledElimination(SequentialElimination):
 
     .. math:: \frac{d^2 V^2}{2 (V + 100)} > 2 \ln n + 2 \ln(1 + V / 100),
 
-    where :math:`V` is the number of sweeps and :math:`n` the horizon.
+    where :math:`V` is the number of sweeps and :math:`n` the horizon. An arm late in a sweep has a
+    slightly smaller share than an early one, so f must be Lipschitz and not very steep.
     """
 
     title = "Levelled elimination"
