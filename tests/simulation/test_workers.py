@@ -2,6 +2,7 @@
 
 import _thread
 import io
+import os
 import subprocess
 import sys
 import threading
@@ -9,24 +10,19 @@ import threading
 import pytest
 
 import biased_bandits as bb
+from biased_bandits.simulation.workers import _thread_pool
 
 MODEL = bb.LinearHerding(0.3)
 
 
-def interrupt_a_long_run(after):
-    """The trials would take minutes, so returning at all shows that they were stopped."""
+def test_an_interrupt_stops_a_long_trial_and_frees_its_worker():
+    """The trials would keep the one worker for many minutes, so the last line would wait."""
     bb.simulate(MODEL, bb.UCB(), [0.5], 1, 1)
-    timer = threading.Timer(after, _thread.interrupt_main)
+    timer = threading.Timer(0.5, _thread.interrupt_main)
     timer.start()
     with pytest.raises(KeyboardInterrupt):
         bb.simulate(MODEL, bb.UCB(), [0.4, 0.5], 10**10, 4, workers=1)
-    timer.join()
-
-
-def test_an_interrupt_stops_a_long_trial_and_leaves_no_thread():
-    before = {thread for thread in threading.enumerate() if not thread.daemon}
-    interrupt_a_long_run(after=0.5)
-    assert {thread for thread in threading.enumerate() if not thread.daemon} == before
+    assert _thread_pool(1, os.getpid()).submit(int).result(timeout=60) == 0
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,9 @@ class Optimism(Parameters):
             index = estimates[arm] + scale * self.widths[arm]
             if index > highest:
                 leader, highest = arm, index
+        if leader != look[0]:  # looking ahead pays only when a leader lasts
+            look[0], look[3] = leader, 0
+            return leader
         later, ceiling = self.scale(t + _LOOK_AHEAD), -math.inf
         for arm in range(len(estimates)):
             index = estimates[arm] + later * self.widths[arm]

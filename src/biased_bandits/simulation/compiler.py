@@ -8,9 +8,9 @@ import itertools
 import sys
 import threading
 from collections import namedtuple
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from functools import cache
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
@@ -142,20 +142,25 @@ def _add_method(numba_type: type, name: str, body: Any, options: dict[str, Any])
     overload_method(numba_type, name, **settings)(choose)
 
 
-def _members(owner: Parameters, names: set[str]) -> Iterator[_Member]:
+def _attributes(owner: Parameters) -> dict[str, Any]:
     attributes: dict[str, Any] = {}
     for scope in *reversed(type(owner).__mro__[:-1]), owner:
         attributes |= vars(scope)
-    for name in sorted(names.intersection(attributes)):
-        value = attributes[name]
-        takes_self = name not in vars(owner) and not isinstance(value, staticmethod)
-        if isinstance(value, staticmethod):
-            value = value.__func__
-        value = getattr(value, "py_func", value)  # a function that the user has already jitted
-        if _is_source(value):
-            yield name, _clone(value), takes_self
-        elif isinstance(value, Parameters) or _is_data(value):
-            yield name, value, False
+    return attributes
+
+
+def _unwrap(owner: Parameters, name: str, value: Any) -> tuple[Any, bool]:
+    """An attribute without `staticmethod` or a user's `njit`, and whether it takes self."""
+    static = isinstance(value, staticmethod)
+    value = value.__func__ if static else value
+    if isinstance(value, np.ufunc | BuiltinFunctionType):  # such as f=np.sqrt
+        return _calling(value), False
+    return getattr(value, "py_func", value), not static and name not in vars(owner)
+
+
+@cache
+def _calling(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *arguments: function(*arguments)
 
 
 def _is_data(value: object) -> bool:
@@ -192,8 +197,8 @@ class Compiled:
         """The owner's twin, with each of `arrays` replaced by the stand-in for its id."""
         fields: dict[str, Any] = {"_not_empty": 0}  # Numba mistypes an empty tuple
         methods = []
-        for name, value, takes_self in self._members[id(owner)]:
-            if _is_source(value):
+        for name, value, takes_self in sorted(self._members[id(owner)]):
+            if isinstance(value, FunctionType):
                 methods.append((name, value, takes_self))
             elif isinstance(value, Parameters):
                 fields[name] = self.twin(value, stand_ins)
@@ -205,13 +210,22 @@ class Compiled:
 
 def _reachable(names: set[str], owners: list[Parameters]) -> dict[int, list[_Member]]:
     """The members that code using these names can reach, for the owners and their parts, by id."""
-    while True:
-        size = len(names), len(owners)
-        members = {id(owner): list(_members(owner, names)) for owner in owners}
-        for _, value, _ in itertools.chain(*members.values()):
-            if _is_source(value):
-                names |= _names_used(value)
-            elif isinstance(value, Parameters) and all(value is not owner for owner in owners):
-                owners.append(value)
-        if size == (len(names), len(owners)):
-            return members
+    members: dict[int, list[_Member]] = {}
+    unclaimed: dict[int, dict[str, Any]] = {}
+    searching = True
+    while searching:
+        searching = False
+        for owner in owners:
+            if id(owner) not in members:
+                members[id(owner)], unclaimed[id(owner)] = [], _attributes(owner)
+            for name in sorted(unclaimed[id(owner)].keys() & names):
+                value, takes_self = _unwrap(owner, name, unclaimed[id(owner)].pop(name))
+                if _is_source(value):
+                    value, searching = _clone(value), True
+                    names |= _names_used(value)
+                elif isinstance(value, Parameters):
+                    owners.append(value)
+                elif not _is_data(value):
+                    continue
+                members[id(owner)].append((name, value, takes_self))
+    return members

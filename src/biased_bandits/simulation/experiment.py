@@ -71,9 +71,9 @@ class Experiment(Parameters):
         """The checkpoints, in order. By default they suit both a linear and a logarithmic axis."""
         if self.checkpoints is not None:
             return np.union1d(np.array(self.checkpoints, dtype=np.int64), self.horizon)
-        even = np.arange(1, 51) * self.horizon // 50
-        early = np.rint(float(self.horizon) ** (np.arange(30) / 30)).astype(np.int64)
-        return np.union1d(even[even > 0], early)
+        even = {i * self.horizon // 50 for i in range(1, 51)}
+        early = {round(self.horizon ** (i / 30)) for i in range(30)}
+        return np.array(sorted(even - {0} | early), dtype=np.int64)
 
     def draw_qualities(self) -> np.ndarray:
         """One row of qualities for each trial."""

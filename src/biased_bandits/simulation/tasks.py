@@ -148,7 +148,7 @@ def _pack(arrays: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
 
 def _why_not(error: Exception) -> str:
     """The innermost source line in Numba's report, or else the name that it did not know."""
-    if "setattr" in str(error):
+    if re.search(r"setattr|No definition for lowering .*\.\w+ = ", str(error)):
         return "it assigns to an attribute outside `start`"
     if line := re.search(r"^ *(\S.*)\n *\^ *$", str(error), flags=re.MULTILINE):
         return f"it stopped at `{line[1]}`"

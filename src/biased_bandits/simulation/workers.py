@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from functools import lru_cache
 from itertools import pairwise
 from typing import Annotated
 
@@ -54,7 +55,7 @@ class Workers(Parameters):
         futures: list[list[Future[Counts]]] = []
         warned = False
         with ExitStack() as stack:
-            executor = self.executor or stack.enter_context(ThreadPoolExecutor(threads))
+            executor = self.executor or _thread_pool(threads, os.getpid())
             stack.callback(_stop, running)
             progress = stack.enter_context(_Progress(tasks, running))
             for task in tasks:
@@ -100,6 +101,12 @@ class _Progress(tqdm):
         if not self.disable:
             under_way = sum(int(part.signals[ROUNDS_DONE]) for part in self.running.values())
             self.update(self.finished + under_way - self.n)
+
+
+@lru_cache(maxsize=4)
+def _thread_pool(threads: int, process: int) -> Executor:
+    """Kept, as starting threads takes as long as a short run. A forked process needs its own."""
+    return ThreadPoolExecutor(threads)
 
 
 def _plan(experiment: Experiment) -> list[Task]:
