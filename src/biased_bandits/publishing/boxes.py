@@ -2,7 +2,7 @@
 
 from html import escape
 
-from biased_bandits.publishing.rules import DOES_NOT_REPRODUCE, INCONCLUSIVE, REPRODUCES
+from biased_bandits.publishing.rules import DOES_NOT_REPRODUCE, INCONCLUSIVE, JOINER, REPRODUCES
 
 _LABELS = {
     REPRODUCES: "✓ Reproduces",
@@ -39,12 +39,17 @@ def erratum(record: dict, link: str = "") -> str:
     return _box(f"erratum-{record['id']}", _ERRATUM_COLOUR, title, rows)
 
 
+def lines(text: str) -> str:
+    """Text as HTML. Checks that were joined by `rules.all_of` get a line each."""
+    return "<br>".join(map(escape, text.split(JOINER)))
+
+
 def _badge(label: str, colour: str) -> str:
     style = f"background:{colour};color:#fff;padding:.15em .6em;border-radius:1em"
     return f'<span class="bb-badge" style="{style}">{label}</span>'
 
 
 def _box(anchor: str, colour: str, title: str, rows: dict[str, str]) -> str:
-    body = "".join(f"<p><b>{name}.</b> {escape(text)}</p>" for name, text in rows.items())
+    body = "".join(f"<p><b>{name}.</b> {lines(text)}</p>" for name, text in rows.items())
     style = f"border-left:.3em solid {colour};padding:.6em 1em"
     return f'<div class="bb-box" id="{anchor}" style="{style}"><p><b>{title}</b></p>{body}</div>'

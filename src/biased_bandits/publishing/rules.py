@@ -13,6 +13,7 @@ from biased_bandits.publishing.numbers import readable
 
 REPRODUCES, DOES_NOT_REPRODUCE, INCONCLUSIVE = "reproduces", "does-not-reproduce", "inconclusive"
 VERDICTS = (REPRODUCES, DOES_NOT_REPRODUCE, INCONCLUSIVE)
+JOINER = ";\n"
 
 
 class Check(NamedTuple):
@@ -63,8 +64,8 @@ def all_of(*checks: Check) -> Check:
     verdicts = {check.verdict for check in checks}
     return Check(
         next(v for v in (DOES_NOT_REPRODUCE, INCONCLUSIVE, REPRODUCES) if v in verdicts),
-        "; ".join(check.rule for check in checks),
-        "; ".join(check.measured for check in checks),
+        JOINER.join(check.rule for check in checks),
+        JOINER.join(check.measured for check in checks),
     )
 
 

@@ -57,7 +57,7 @@ def _row(claim: dict) -> str:
     return _one_line(
         f'<tr><td><a href="{_link("claim", claim)}">{escape(claim["source"])}</a>'
         f"<p>{boxes.badge(claim['verdict'])}</p></td><td><p>{escape(claim['statement'])}</p>"
-        f'<p class="bb-measured">{escape(claim["measured"])}</p></td></tr>'
+        f'<p class="bb-measured">{boxes.lines(claim["measured"])}</p></td></tr>'
     )
 
 
