@@ -55,6 +55,13 @@ def _validators(cls: type) -> dict[str, tuple[TypeAdapter, str]]:
     return found
 
 
+def _remember_call(cls: type, *arguments: Any, **keywords: Any) -> object:
+    """The `__new__` of a class with its own `__init__`, which a sweep has to call again."""
+    self: object = object.__new__(cls)
+    vars(self)["_call"] = arguments, keywords
+    return self
+
+
 @dataclass_transform()
 class Parameters:
     """A dataclass whose `Annotated` fields are checked when it is made.
@@ -63,8 +70,9 @@ class Parameters:
     """
 
     def __init_subclass__(cls) -> None:
-        own_init = "__init__" in vars(cls) or getattr(cls, "_own_init", False)
-        cls._own_init = own_init  # type: ignore[attr-defined]
+        own_init = "__init__" in vars(cls) or cls.__new__ is _remember_call
+        if own_init:
+            cls.__new__ = staticmethod(_remember_call)  # type: ignore[method-assign, assignment]
         # `beta = 1` in a class body means a parameter, with or without an annotation.
         inherited = {name: f.type for name, f in getattr(cls, "__dataclass_fields__", {}).items()}
         annotations = inspect.get_annotations(cls)
@@ -73,12 +81,6 @@ class Parameters:
                 annotations.setdefault(name, inherited.get(name, type(value)))
         cls.__annotations__ = annotations
         dataclasses.dataclass(cls, init=not own_init, repr=False)
-
-    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
-        self = super().__new__(cls)
-        if getattr(cls, "_own_init", False):
-            vars(self)["_call"] = arguments, keywords
-        return self
 
     def _own_call(self) -> inspect.BoundArguments | None:
         """How the class's own `__init__`, if it has one, was called."""

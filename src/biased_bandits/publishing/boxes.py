@@ -30,7 +30,7 @@ def claim(record: dict) -> str:
 
 def erratum(record: dict, link: str = "") -> str:
     """A slip, its evidence and our reading. The source links to `link`, if there is one."""
-    rows = {"Slip": record["slip"], "Evidence": record["evidence"], "We read": record["reading"]}
+    rows = {"Slip": record["slip"], "Evidence": record["evidence"], "Reading": record["reading"]}
     label = "Erratum" if record["confirmed"] else "Erratum, not confirmed by this run"
     source = escape(record["source"])
     if link:

@@ -140,8 +140,9 @@ def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
 def _heading(column: object) -> str:
     if not isinstance(column, str):
         return _cell(column)
+    column = column.replace("lock_in", "lock-in")
     # Only plain words are tidied: symbols such as "k" and "w_θ" keep their case and underscores.
-    if re.fullmatch(r"[a-z][a-z0-9]+([_ ].*)?", column):
+    if re.fullmatch(r"[a-z][a-z0-9]+([-_ ].*)?", column):
         return column[0].upper() + re.sub(r"(?<=\w\w)_", " ", column)[1:]
     return column
 

@@ -80,8 +80,7 @@ def _options(function: FunctionType) -> dict[str, Any]:
     ours = _is_ours(function)
     return {
         "boundscheck": not ours,  # a user's stray index must raise, not read stray memory
-        "_nrt": not ours
-        or function is refuse,  # ours allocate nothing, so need no reference counts
+        "_nrt": not ours or function is refuse,  # ours allocate nothing, so count no references
         "forceinline": function is not refuse,
         "error_model": "numpy",
         "no_cpython_wrapper": True,
@@ -93,10 +92,7 @@ def _clone(function: FunctionType) -> FunctionType:
     """A copy of the function, as it is now, that compiled code can call."""
     key = _fingerprint(function)
     if key not in _clones:
-        values = {
-            name: _clone(value) if _is_source(value) else value
-            for name, value in _outside_values(function).items()
-        }
+        values = {name: _snapshot(value) for name, value in _outside_values(function).items()}
         code = function.__code__
         cells = tuple(CellType(values[name]) for name in code.co_freevars)
         scope = values | {"__name__": function.__module__}
@@ -104,6 +100,12 @@ def _clone(function: FunctionType) -> FunctionType:
         register_jitable(**_options(function))(clone)
         _clones[key] = clone
     return _clones[key]
+
+
+def _snapshot(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    return _clone(value) if _is_source(value) else value
 
 
 @cache
