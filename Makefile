@@ -3,8 +3,6 @@ PYTHON ?= python3
 NOTEBOOKS ?= $(wildcard notebooks/*.md)
 BIN := .venv/bin
 READY := .venv/.installed-dev
-# What fits across a page of the book without scrolling.
-PAGE_WIDTH := --line-length 80
 VERIFY := $(BIN)/python -m biased_bandits.publishing.verify
 
 # Without cached bytecode, every start of Python spends seconds compiling its imports.
@@ -41,12 +39,12 @@ lint-notebooks: $(READY)
 	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && cp $(NOTEBOOKS) "$$scratch" && \
 	$(BIN)/jupytext --quiet --to ipynb "$$scratch"/*.md && \
 	$(BIN)/ruff check --config pyproject.toml --no-cache "$$scratch"/*.ipynb && \
-	$(BIN)/ruff format $(PAGE_WIDTH) --config pyproject.toml --no-cache --diff "$$scratch"/*.ipynb
+	$(BIN)/ruff format --config pyproject.toml --no-cache --diff "$$scratch"/*.ipynb
 
 format-notebooks: $(READY)
 	$(BIN)/jupytext --quiet --pipe-fmt ipynb $(NOTEBOOKS) \
 		--pipe '$(BIN)/ruff check --quiet --select I --fix --stdin-filename chapter.ipynb' \
-		--pipe '$(BIN)/ruff format $(PAGE_WIDTH) --stdin-filename chapter.ipynb'
+		--pipe '$(BIN)/ruff format --stdin-filename chapter.ipynb'
 
 test-site: $(READY)
 	$(BIN)/pytest -m site tests/site
