@@ -2,7 +2,7 @@
 
 from html import escape
 
-from biased_bandits.publishing.rules import DOES_NOT_REPRODUCE, INCONCLUSIVE, JOINER, REPRODUCES
+from biased_bandits.publishing.rules import DOES_NOT_REPRODUCE, INCONCLUSIVE, REPRODUCES
 
 _LABELS = {
     REPRODUCES: "✓ Reproduces",
@@ -41,7 +41,7 @@ def erratum(record: dict, link: str = "") -> str:
 
 def lines(text: str) -> str:
     """Text as HTML. Checks that were joined by `rules.all_of` get a line each."""
-    return "<br>".join(map(escape, text.split(JOINER)))
+    return escape(text).replace("\n", "<br> ")
 
 
 def _badge(label: str, colour: str) -> str:

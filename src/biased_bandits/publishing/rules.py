@@ -13,7 +13,6 @@ from biased_bandits.publishing.numbers import readable
 
 REPRODUCES, DOES_NOT_REPRODUCE, INCONCLUSIVE = "reproduces", "does-not-reproduce", "inconclusive"
 VERDICTS = (REPRODUCES, DOES_NOT_REPRODUCE, INCONCLUSIVE)
-JOINER = ";\n"
 
 
 class Check(NamedTuple):
@@ -64,8 +63,8 @@ def all_of(*checks: Check) -> Check:
     verdicts = {check.verdict for check in checks}
     return Check(
         next(v for v in (DOES_NOT_REPRODUCE, INCONCLUSIVE, REPRODUCES) if v in verdicts),
-        JOINER.join(check.rule for check in checks),
-        JOINER.join(check.measured for check in checks),
+        ";\n".join(check.rule for check in checks),
+        ";\n".join(check.measured for check in checks),
     )
 
 
