@@ -41,7 +41,7 @@ def erratum(record: dict, link: str = "") -> str:
 
 def lines(text: str) -> str:
     """Text as HTML. Checks that were joined by `rules.all_of` get a line each."""
-    return escape(text).replace("\n", "<br> ")
+    return escape(text).replace(";\n", ";<br> ")
 
 
 def _badge(label: str, colour: str) -> str:
