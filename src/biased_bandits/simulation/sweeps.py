@@ -49,8 +49,8 @@ def expand(
             cell[name] = _plain(value if label is None else label)
         cells.append({name: cell[name] for name in over})
         experiments.append(experiment)
-    for name in over:
-        if len({cell[name] for cell in cells}) < len(axes[list(over).index(name)]):
+    for name, axis in zip(over, axes, strict=True):
+        if len({cell[name] for cell in cells}) < len(axis):
             raise InputError(
                 f"the sweep repeats a value of {name}; name its values in a dictionary"
             )
@@ -112,15 +112,19 @@ class Sweep:
     def where(self, values: Mapping[str, Any] | None = None, /, **more: Any) -> Sweep:
         """The part of the sweep in which some parameters have these values."""
         wanted = {**(values or {}), **more}
+
+        def matches(cell: Cell, name: str) -> bool:
+            return cell[name] in (_plain(wanted[name]), wanted[name])
+
         for name, value in wanted.items():
             if name not in self.cells[0]:
                 raise unknown("swept parameter", name, self.cells[0])
-            if all(cell[name] != _plain(value) and cell[name] != value for cell in self.cells):
+            if not any(matches(cell, name) for cell in self.cells):
                 raise unknown(f"value of {name}", value, (str(cell[name]) for cell in self.cells))
         kept = [
             ({name: value for name, value in cell.items() if name not in wanted}, result)
             for cell, result in self
-            if all(cell[name] in (value, _plain(value)) for name, value in wanted.items())
+            if all(matches(cell, name) for name in wanted)
         ]
         return Sweep([cell for cell, _ in kept], [result for _, result in kept])
 
