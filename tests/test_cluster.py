@@ -168,7 +168,8 @@ def test_a_scheduler_that_goes_away_midway():
     with local_cluster(1, processes=False, protocol="tcp") as cluster:
 
         def run():
-            with connection.connect(cluster.scheduler_address) as (executor, _):
+            with connection.connect(cluster.scheduler_address) as options:
+                executor = options["executor"]
                 # No worker has this resource, so the task is still waiting at the end.
                 waiting = executor._client.get_executor(resources={"absent": 1}).submit(int)
                 cluster.close()

@@ -41,7 +41,7 @@ def python(*arguments, **options):
 @pytest.mark.parametrize(
     ("use", "unwanted"),
     [
-        ("import biased_bandits.commands as c; c.parser()", {"numba", "numpy", "pandas"}),
+        ("import biased_bandits.commands", {"numba", "numpy", "pandas"}),
         ("bb.UCB, bb.simulate, bb.load_result", {"numba"}),
         ("from biased_bandits import *", set()),
     ],

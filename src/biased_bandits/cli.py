@@ -48,8 +48,8 @@ def _run(argv: Sequence[str] | None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            args = parser().parse_args(argv)
-            args.main(args)
+            options = vars(parser.parse_args(argv))
+            options.pop("main")(**options)
         finally:
             print(end="", flush=True)
     except InputError as error:

@@ -26,7 +26,6 @@ def test_a_chapter_that_simulates_has_the_usual_parameters(path):
 def test_chapters_and_the_command_line_do_not_load_the_toolchain():
     script = (
         "import sys, biased_bandits.publishing, biased_bandits.commands\n"
-        "biased_bandits.commands.parser()\n"
         "print(sorted({'sphinx', 'papermill', 'jupytext', 'myst_nb'} & sys.modules.keys()))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

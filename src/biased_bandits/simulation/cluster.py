@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
@@ -14,8 +14,8 @@ CONNECT_SECONDS = 4.0
 
 
 @contextmanager
-def connect(address: str) -> Iterator[tuple[Executor, int]]:
-    """An executor on the cluster whose scheduler is at this address, and its number of threads."""
+def connect(address: str) -> Iterator[dict[str, Any]]:
+    """The `executor` and `workers` that run on the cluster whose scheduler is at this address."""
     try:
         from distributed import Client, KilledWorker
         from distributed.utils import silence_logging_cmgr
@@ -44,7 +44,7 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
             )
         _check_versions(client)
         try:
-            yield client.get_executor(pure=False), min(threads, 1024)
+            yield {"executor": client.get_executor(pure=False), "workers": min(threads, 1024)}
         except KilledWorker:
             raise InputError(
                 "Dask workers kept dying on one task; check their logs and their memory limit"
