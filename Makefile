@@ -3,7 +3,7 @@ PYTHON ?= python3
 NOTEBOOKS ?= $(wildcard notebooks/*.md)
 BIN := .venv/bin
 READY := .venv/.installed-dev
-VERIFY := $(BIN)/python -m biased_bandits.publishing.run.verify
+VERIFY := $(BIN)/pytest -s -m book tests/publishing/test_verdicts_hold.py
 
 # Without cached bytecode, every start of Python spends seconds compiling its imports.
 unexport PYTHONDONTWRITEBYTECODE
@@ -58,11 +58,12 @@ verify: verify-tests verify-seeds verify-repeat
 verify-tests: $(READY)
 	$(BIN)/pytest -n 2 -m slow
 
+# Make passes CHAPTERS, SEEDS and AGAINST on in the environment.
 verify-seeds: $(READY)
-	$(VERIFY) seeds $(CHAPTERS) $(if $(SEEDS),--seeds $(SEEDS))
+	$(VERIFY) -k seeds
 
 verify-repeat: $(READY)
-	$(VERIFY) repeat $(CHAPTERS) $(if $(AGAINST),--against "$(AGAINST)")
+	$(VERIFY) -k repeat
 
 bench: .venv/.installed-bench
 	$(BIN)/python benchmarks/run.py

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from threading import current_thread, main_thread
 
-from biased_bandits.errors import InputError
+from biased_bandits.errors import InputError, log
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A library that is interrupted, as while it is imported, may raise an error of its own.
         if not received and not isinstance(error, KeyboardInterrupt):
             raise
-        print("biased-bandits: interrupted", file=sys.stderr, flush=True)
+        log("biased-bandits: interrupted")
         status = 128 + (received[0] if received else signal.SIGINT)
         if received and argv is None:
             # All is unwound, and an ordinary exit would wait for a compilation to finish.
@@ -53,7 +53,7 @@ def _run(argv: Sequence[str] | None) -> int:
         finally:
             print(end="", flush=True)
     except InputError as error:
-        print(f"biased-bandits: {error}", file=sys.stderr)
+        log(f"biased-bandits: {error}")
         return 2
     except BrokenPipeError:
         # Or Python would try the pipe again as it exits, and complain.

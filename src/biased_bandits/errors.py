@@ -1,4 +1,4 @@
-"""The one error that bad input raises."""
+"""What goes wrong, and how we say so. Bad input always raises an `InputError`."""
 
 import sys
 import sysconfig
@@ -20,6 +20,15 @@ class InputError(ValueError):
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback through the package.
         return [f"InputError: {self}"]
+
+
+class BuildError(SystemExit):
+    """A notebook or page failed, or a result contradicts the text. Exits with status 1."""
+
+
+def log(message: str) -> None:
+    """Print a command's progress, warning or error."""
+    print(message, file=sys.stderr, flush=True)
 
 
 def unknown(kind: str, given: object, allowed: Iterable[str]) -> InputError:

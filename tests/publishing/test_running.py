@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from biased_bandits.cli import main
-from biased_bandits.publishing.run import execution, notebooks, sources, verify
+from biased_bandits.publishing.run import execution, notebooks, sources
 
 
 def test_a_notebook_runs_in_this_python_with_the_given_parameters(tiny, monkeypatch, capsys):
@@ -115,21 +115,6 @@ def test_ctrl_c_stops_the_kernels(tiny):
     assert build.returncode == 130
     assert not psutil.pid_exists(int(mark.read_text()))
     assert not Path("_build").exists()
-
-
-def test_verify_reports_the_seed_that_flips_a_verdict(tiny, capsys):
-    tiny.add_claim("lucky", value="seed")
-    tiny.add("no-claims", "1 / 0")
-    assert verify.main(["seeds", "--seeds", "1", "7"]) == 1
-    [flip] = capsys.readouterr().out.splitlines()
-    assert flip.startswith('seed 7, lucky: claim "lucky" came out as does-not-reproduce')
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("value", "status"), [("1", 0), ("-__import__('os').getpid() / 1", 1)])
-def test_verify_notices_a_run_that_cannot_be_repeated(tiny, value, status):
-    tiny.add_claim("a", value)
-    assert verify.main(["repeat"]) == status
 
 
 def git(folder, *arguments):

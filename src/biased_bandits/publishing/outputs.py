@@ -4,8 +4,9 @@ All that it hands over is an ordinary output, which any Jupyter shows. The outpu
 a record of it for the build, which makes the executed notebook the only thing passed on.
 """
 
+import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -36,8 +37,8 @@ def prose(*parts: object, kind: str = "markdown") -> None:
 def about_this_run(variables: Mapping[str, Any], parameters: Sequence[str]) -> None:
     """Show the code and the parameters behind a run, and record its results for other pages."""
     text = provenance(sources.commit(), {name: variables[name] for name in parameters})
-    public = {name: value for name, value in variables.items() if not name.startswith("_")}
-    emit({"text/markdown": f"**About this run**\n\n{text}"}, "variables", _quotable(public))
+    record = json.dumps(dict(_quotable(variables)))  # as text, or a notebook could hold no NaN
+    emit({"text/markdown": f"**About this run**\n\n{text}"}, "variables", record)
 
 
 def provenance(commit: str, parameters: Mapping[str, Any]) -> str:
@@ -47,22 +48,18 @@ def provenance(commit: str, parameters: Mapping[str, Any]) -> str:
     return f"- Commit: `{commit}`\n- Parameters: {given or 'none'}\n- Versions: {versions}"
 
 
-def _quotable(values: Mapping[str, Any]) -> dict[str, dict[str, str]]:
-    """The numbers and texts among `values`. An estimate `x` also gives `x_low` and `x_high`."""
-    record: dict[str, dict[str, str]] = {}
-    for key, value in values.items():
-        if isinstance(value, np.ndarray) and value.ndim == 0:
-            value = value.item()
+def _quotable(variables: Mapping[str, Any]) -> Iterator[tuple[str, float | str]]:
+    """The public numbers and texts. An estimate `x` also gives `x_low` and `x_high`."""
+    for key, value in variables.items():
+        value = value.item() if isinstance(value, np.ndarray) and value.ndim == 0 else value
+        if key.startswith("_"):
+            continue
         if isinstance(value, Estimate):
-            record |= _quotable(dict(zip((key, f"{key}_low", f"{key}_high"), value, strict=True)))
-        elif isinstance(value, str | bool | np.bool_):
-            record[key] = {"text": show(value)}
-        elif value is None or value is pd.NA:
-            record[key] = {"number": "nan"}
+            yield from zip((key, f"{key}_low", f"{key}_high"), map(float, value), strict=True)
+        elif isinstance(value, str | bool | np.bool_ | None) or value is pd.NA:
+            yield key, show(value)
         elif isinstance(value, Real):
-            # JSON has no NaN or infinity, so numbers travel as text.
-            record[key] = {"number": repr(float(value))}
-    return record
+            yield key, float(value)
 
 
 def as_text(text: str) -> str:

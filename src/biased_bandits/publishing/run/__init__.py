@@ -1,1 +1,1 @@
-"""Finding, parameterizing and executing notebooks, and verifying their verdicts."""
+"""Finding, parameterizing and executing notebooks."""

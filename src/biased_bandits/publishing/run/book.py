@@ -7,11 +7,10 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from biased_bandits.errors import InputError
+from biased_bandits.errors import InputError, log
 from biased_bandits.files import check_folder, save_folder, write_folder
 from biased_bandits.publishing.run import notebooks, sources
 from biased_bandits.publishing.run.execution import execute
-from biased_bandits.publishing.run.messages import log
 from biased_bandits.publishing.site import downloads, rendering
 
 

@@ -24,8 +24,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 from nbformat import NotebookNode
 
-from biased_bandits.errors import InputError
-from biased_bandits.publishing.run.messages import BuildError, log
+from biased_bandits.errors import BuildError, InputError, log
 from biased_bandits.publishing.run.notebooks import Notebook
 from biased_bandits.simulation import machine
 

@@ -2,6 +2,7 @@
 
 import ast
 import base64
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +11,8 @@ from typing import Any
 import jupytext
 from nbformat import NotebookNode
 
-from biased_bandits.errors import InputError, check_known
+from biased_bandits.errors import BuildError, InputError, check_known
 from biased_bandits.publishing.outputs import RECORD
-from biased_bandits.publishing.run.messages import BuildError
 from biased_bandits.publishing.settings import convert
 from biased_bandits.publishing.site import markup
 
@@ -37,11 +37,7 @@ class Notebook:
 
     def values(self) -> dict[str, float | str]:
         """What other pages may quote: the variables at the end of the run."""
-        return {
-            key: value["text"] if "text" in value else float(value["number"])
-            for variables in self.records("variables")
-            for key, value in variables.items()
-        }
+        return json.loads(self.records("variables")[-1])
 
     def write_figures(self, folder: Path) -> None:
         """Write each figure as NAME.png and NAME.pdf, and its data as NAME.csv."""

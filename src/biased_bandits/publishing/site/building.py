@@ -6,12 +6,11 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
 
-from biased_bandits.errors import check_known
+from biased_bandits.errors import BuildError, check_known, log
 from biased_bandits.files import check_folder, check_ours, save_folder
 from biased_bandits.publishing.run import notebooks, sources
 from biased_bandits.publishing.run.book import chapter_names, contents, staged
 from biased_bandits.publishing.run.execution import execute
-from biased_bandits.publishing.run.messages import BuildError, log
 from biased_bandits.publishing.site import downloads, pages, papers, rendering, scoreboard
 from biased_bandits.publishing.site.quoting import RUN_FILE, stale_figures
 

@@ -7,18 +7,18 @@ from functools import partial
 from pathlib import Path
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.ext.napoleon import GoogleDocstring
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxRole
 
-from biased_bandits.errors import InputError
+from biased_bandits.errors import BuildError, InputError
 from biased_bandits.files import adopt, files_in, saved_files
 from biased_bandits.publishing.numbers import MISSING
 from biased_bandits.publishing.run import sources
-from biased_bandits.publishing.run.messages import BuildError
-from biased_bandits.publishing.site import building, search
+from biased_bandits.publishing.site import building, papers
 from biased_bandits.publishing.site.quoting import RUN_FILE, Values, value_text
 
 _LOGGER = logging.getLogger(__name__)
@@ -75,6 +75,15 @@ def _read_sections(
         lines[:] = GoogleDocstring(lines, what=what).lines()
 
 
+def _add_search_entries(app: Sphinx, tree: nodes.document) -> None:
+    # The search ignores numbers and small words, but matches index entries whole, and first.
+    page = Path(app.env.docname).name
+    entries = [e for e in papers.load(Path(app.srcdir)) if (e.chapter or "scoreboard") == page]
+    names = [(page, ""), *((entry.label, entry.anchor) for entry in entries)]
+    names += [(id, id) for api in tree.findall(addnodes.desc_signature) for id in api["ids"]]
+    tree.append(addnodes.index(entries=[("single", *name, "main", None) for name in names]))
+
+
 def _configure(run: dict, app: Sphinx, config: Config) -> None:
     # Sphinx reads the executed .ipynb. The .md stays beside it, so that links to it resolve.
     config.exclude_patterns = [*config.exclude_patterns, *run["executed"]]
@@ -117,6 +126,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-process-docstring", _read_sections)
     app.connect("source-read", _continue_serial_numbers)
     app.connect("html-page-context", _finish_page, priority=100)
-    app.connect("doctree-read", search.add_entries)
+    app.connect("doctree-read", _add_search_entries)
     app.connect("build-finished", _add_files)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

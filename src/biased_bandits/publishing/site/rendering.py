@@ -9,8 +9,7 @@ from pathlib import Path
 from click import unstyle
 from ruamel.yaml import YAML
 
-from biased_bandits.errors import InputError
-from biased_bandits.publishing.run.messages import BuildError, log
+from biased_bandits.errors import BuildError, InputError, log
 
 _REPOSITORY = "BIASED_BANDITS_REPOSITORY"
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import groupby
 
+from biased_bandits.errors import BuildError
 from biased_bandits.publishing import boxes
 from biased_bandits.publishing.rules import DOES_NOT_REPRODUCE, INCONCLUSIVE, REPRODUCES
-from biased_bandits.publishing.run.messages import BuildError
 from biased_bandits.publishing.run.notebooks import Notebook
 from biased_bandits.publishing.site.papers import Entry
 
@@ -33,7 +33,7 @@ def gather(notebooks: Sequence[Notebook], kind: str) -> list[dict]:
     return list(found.values())
 
 
-def claims_json(claims: Sequence[dict], commit: str = "") -> str:
+def claims_json(claims: Sequence[dict], commit: str) -> str:
     """The text of `claims.json`."""
     rows = [{key: claim[key] for key in _KEYS} | {"commit": commit} for claim in claims]
     return json.dumps(rows, indent=2, ensure_ascii=False) + "\n"
