@@ -33,15 +33,15 @@ from .policies import PosteriorThompson as PosteriorThompson
 from .policies import Thompson as Thompson
 from .policies import TwoStage as TwoStage
 from .policies import WeightedElimination as WeightedElimination
-from .scenario import run_scenario as run_scenario
+from .scenario.api import run_scenario as run_scenario
 from .simulation.api import simulate as simulate
 from .simulation.api import sweep as sweep
+from .simulation.api import tune as tune
 from .simulation.by_hand import ByHand as ByHand
 from .simulation.experiment import UniformQualities as UniformQualities
 from .simulation.one_trial import play as play
 from .simulation.results.loading import load_result as load_result
 from .simulation.results.result import Result as Result
 from .simulation.results.sweep import Sweep as Sweep
-from .simulation.tuning import tune as tune
 from .votes import VoteFit as VoteFit
 from .votes import fit_votes as fit_votes

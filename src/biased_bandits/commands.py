@@ -146,7 +146,7 @@ def notebook(
 )
 def run(as_json: bool = False, scheduler: str | None = None, **options: Any) -> None:
     """Run a scenario file, or run the record of an earlier one again."""
-    from biased_bandits.scenario import run_scenario
+    from biased_bandits.scenario.api import run_scenario
     from biased_bandits.simulation.cluster import connect
     from biased_bandits.simulation.results.storage import FILES
 

@@ -1,7 +1,7 @@
 """Checks on the methods that a user writes in a policy or a model, for the simulator to call."""
 
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cache
 from types import CodeType
@@ -23,7 +23,8 @@ def check_hooks(cls: type, hooks: Sequence[str]) -> None:
             raise InputError(f"{cls.__name__} needs the method {name}({arguments})")
     theirs = {k: v for base in cls.__mro__[:-1] if base not in ours for k, v in vars(base).items()}
     unwritten = [name for name in hooks if hasattr(cls, name) and name not in theirs]
-    used = {name for member in theirs.values() for name in _names_in(member)}
+    methods = (inspect.unwrap(getattr(member, "fget", member)) for member in theirs.values())
+    used = {name for m in methods if hasattr(m, "__code__") for name in names_in(m.__code__)}
     for name in sorted(theirs.keys() - used - set(dir(ours[0])) - set(hooks)):
         for hook in get_close_matches(name.lower(), unwritten, n=1, cutoff=0.8):
             raise InputError(f'nothing uses {cls.__name__}.{name}; did you mean "{hook}"?')
@@ -53,10 +54,8 @@ def _takes_the_same(method: Any, wanted: Any) -> bool:
     return all(given[name] == name for name in given.keys() & _TELLING_NAMES)
 
 
-def _names_in(member: Any) -> Iterator[str]:
-    """The attributes and globals that a method or a property mentions."""
-    code = getattr(inspect.unwrap(getattr(member, "fget", member)), "__code__", member)
-    if isinstance(code, CodeType):
-        yield from code.co_names
-        for constant in code.co_consts:
-            yield from _names_in(constant)
+@cache
+def names_in(code: CodeType) -> frozenset[str]:
+    """The attributes and globals that code mentions, in its inner functions too."""
+    inner = (names_in(const) for const in code.co_consts if isinstance(const, CodeType))
+    return frozenset(code.co_names).union(*inner)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from copy import deepcopy
 from functools import cache
-from typing import Annotated, Any, Self, dataclass_transform, get_origin
+from typing import Annotated, Any, Self, TypeVar, dataclass_transform, get_origin
 
 import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
@@ -44,6 +44,8 @@ Positive = Annotated[Real, allowed("a number above 0", gt=0)]
 OptionalPositive = Annotated[Positive | None, allowed("a number above 0")]
 Flag = Annotated[bool, allowed("true or false")]
 ORDERED = BeforeValidator(_in_order)
+_Number = TypeVar("_Number")
+PerArm = Annotated[_Number | tuple[_Number, ...], ORDERED]  # one for all arms, or one for each
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Annotated
 from biased_bandits.errors import InputError, refuse
 from biased_bandits.feedback.base import Seen, check_display
 from biased_bandits.feedback.own_function import WithFunction
-from biased_bandits.parameters import ORDERED, NonNegative, Real, allowed, per_arm
+from biased_bandits.parameters import NonNegative, PerArm, Real, allowed, per_arm
 from biased_bandits.unchecked import unchecked
 
 _Bias = Annotated[Real, allowed("", ge=0, le=1e15)]
@@ -32,8 +32,7 @@ class Affinity(WithFunction):
     _field, _always = "f", ("x",)
 
     initial_bias: Annotated[
-        _Bias | tuple[_Bias, ...],
-        ORDERED,
+        PerArm[_Bias],
         allowed("a list with a number from 0 to 10^15 for each arm, or one such number for all"),
     ]
     power: NonNegative = 1.0

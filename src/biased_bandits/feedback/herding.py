@@ -11,8 +11,8 @@ from biased_bandits.feedback import equilibrium
 from biased_bandits.feedback.base import FeedbackModel, Seen, check_display, is_probability
 from biased_bandits.feedback.own_function import WithFunction
 from biased_bandits.parameters import (
-    ORDERED,
     Flag,
+    PerArm,
     Positive,
     Probability,
     Real,
@@ -63,14 +63,10 @@ class Herding(FeedbackModel):
     _: KW_ONLY
     unbiased_first_vote: Flag = False
     starting_votes: Annotated[
-        _Votes | tuple[_Votes, ...],
-        ORDERED,
-        allowed("a whole number from 0 to 10^12, or a list with one for each arm"),
+        PerArm[_Votes], allowed("a whole number from 0 to 10^12, or a list with one for each arm")
     ] = 0
     starting_average: Annotated[
-        Probability | tuple[Probability, ...],
-        ORDERED,
-        allowed("a number from 0 to 1, or a list with one for each arm"),
+        PerArm[Probability], allowed("a number from 0 to 1, or a list with one for each arm")
     ] = 0.0
 
     def __init_subclass__(cls) -> None:

@@ -48,8 +48,7 @@ class ByHand:
         self, feedback: Feedback, policy: Policy, arms: int, horizon: int = 1000, seed: int = 0
     ) -> None:
         checked = Experiment(feedback, [policy], UniformQualities(arms), horizon, 1, seed)  # type: ignore[arg-type]
-        game = new_game(checked, checked.policies[0], trial=0)
-        self._model, self.policy, self._history, self.history, _, self._rng = game
+        self._model, self.policy, self._history, self.history, _, self._rng = new_game(checked)
         self._seen: Seen | None = None
         self.t = 1
 

@@ -8,18 +8,16 @@ import numpy as np
 import pandas as pd
 
 from biased_bandits.errors import InputError
-from biased_bandits.policies.base import Policy
 from biased_bandits.simulation.experiment import MAX_TRIALS, Experiment, Feedback, Qualities
 from biased_bandits.simulation.loop import Game, play_round
 from biased_bandits.simulation.seeding import trial_seeds
 from biased_bandits.simulation.tasks import Task
 
 
-def new_game(experiment: Experiment, policy: Policy, trial: int) -> Game:
-    """One of the experiment's trials, ready for its first round."""
-    e = experiment
-    seeds, no_qualities = trial_seeds(e.seed, trial + 1), np.empty((0, e.arms))
-    game = Task(e.feedback, policy, e.horizon, e.rounds(), False, no_qualities, seeds).game(trial)
+def new_game(experiment: Experiment, policy: int = 0, trial: int = 0) -> Game:
+    """A trial of the experiment's policy at that position, ready for its first round."""
+    seeds, no_qualities = trial_seeds(experiment.seed, trial + 1), np.empty(0)
+    game = Task(experiment, experiment.policies[policy], no_qualities, seeds).game(trial)
     game.policy.start_trial(game.visible, game.rng)
     return game
 
@@ -78,5 +76,4 @@ def play(
     # A trial copies its policy, but not a closure. So the caller sees what the algorithm notes.
     uncopied = wraps(algorithm)(lambda pull: algorithm(pull))
     checked = Experiment(feedback, [uncopied], qualities, horizon, trial + 1, seed)
-    game = new_game(checked, checked.policies[0], trial)
-    return rounds_table(game, checked.draw_qualities()[trial])
+    return rounds_table(new_game(checked, trial=trial), checked.draw_qualities()[trial])

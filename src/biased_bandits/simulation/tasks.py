@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 import cloudpickle
 import numpy as np
 
-from biased_bandits.feedback import FeedbackModel
 from biased_bandits.parameters import Parameters
 from biased_bandits.policies.base import Policy, new_history, read_only, views_by_id
+from biased_bandits.simulation.experiment import Experiment
 from biased_bandits.simulation.guard import randomness
 from biased_bandits.simulation.loop import ROUNDS_DONE, STOP, Counts, Game, play_trial
 from biased_bandits.simulation.seeding import Stream
@@ -25,24 +25,17 @@ class Task:
     """Calling it plays its trials and returns their counts. It never changes its own policy."""
 
     def __init__(
-        self,
-        model: FeedbackModel,
-        policy: Policy,
-        horizon: int,
-        checkpoints: np.ndarray,
-        trace_arms: bool,
-        qualities: np.ndarray,
-        seeds: np.ndarray,
+        self, experiment: Experiment, policy: Policy, qualities: np.ndarray, seeds: np.ndarray
     ) -> None:
         self.qualities, self.seeds = qualities, seeds
-        self.model = model.started(qualities.shape[1])
-        self.history = read_only(new_history(self.model, qualities.shape[1], horizon))
+        self.model = experiment.feedback.started(experiment.arms)
+        self.history = read_only(new_history(self.model, experiment.arms, experiment.horizon))
         self.policy = policy.started(self.history, self.model)
-        self.checkpoints, self.trace_arms = checkpoints, trace_arms
+        self.checkpoints, self.trace_arms = experiment.rounds(), experiment.trace_arms
         self.signals = np.zeros(2, dtype=np.int64)
         self.compiled = False
         self._program: Program | None = None
-        self.is_built_in = _is_built_in(model) and _is_built_in(policy)
+        self.is_built_in = _is_built_in(experiment.feedback) and _is_built_in(policy)
         promised = self.policy._may_commit and type(policy).is_committed is not Policy.is_committed
         promised |= bool(getattr(self.policy, "index_only_rises", False))
         self.makes_promises = promised and not _is_built_in(policy)
@@ -148,11 +141,6 @@ class Task:
             arm_averages=np.zeros(traces),
         )
         return self.qualities, self.seeds, self.checkpoints, out, self.signals
-
-
-def join(parts: list[Counts]) -> Counts:
-    """The counts of consecutive tasks, as one."""
-    return Counts(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
 
 def _is_built_in(value: object) -> bool:

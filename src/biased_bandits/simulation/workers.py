@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from biased_bandits.simulation.jobs import Jobs
 from biased_bandits.simulation.loop import Counts
 from biased_bandits.simulation.results.result import Result
 from biased_bandits.simulation.seeding import trial_seeds
-from biased_bandits.simulation.tasks import Task, join
+from biased_bandits.simulation.tasks import Task
 
 _FEWEST_ROUNDS = 50_000  # in a task, or setting it up would outweigh it
 _ROUNDS_PER_TASK = 2_500_000
@@ -45,14 +45,8 @@ class Workers(Parameters):
     def run(self, experiments: Sequence[Experiment]) -> list[Result]:
         """Check all of the experiments, and then run them together."""
         _check_memory(experiments)
-        shared = [
-            (e.rounds(), e.draw_qualities(), trial_seeds(e.seed, e.trials)) for e in experiments
-        ]
-        plans: list[Plan] = [
-            partial(Task, e.feedback, policy, e.horizon, checkpoints, e.trace_arms, *trials)
-            for e, (checkpoints, *trials) in zip(experiments, shared, strict=True)
-            for policy in e.policies
-        ]
+        drawn = [(e, e.draw_qualities(), trial_seeds(e.seed, e.trials)) for e in experiments]
+        plans: list[Plan] = [partial(Task, e, p, *rest) for e, *rest in drawn for p in e.policies]
         rounds = sum(e.horizon * e.trials * len(e.policies) for e in experiments)
         try:
             counts = iter(self._run(plans, rounds))
@@ -60,16 +54,7 @@ class Workers(Parameters):
             # The loop's frames would bury a mistake in the user's policy or model.
             error.__traceback__ = from_users_code(error.__traceback__) or error.__traceback__
             raise
-        return [
-            Result(
-                checkpoints,
-                qualities,
-                {label: next(counts) for label in experiment.labels()},
-                _settings(experiment),
-                _experiment=experiment,
-            )
-            for (checkpoints, qualities, _), experiment in zip(shared, experiments, strict=True)
-        ]
+        return [_result(experiment, qualities, counts) for experiment, qualities, _ in drawn]
 
     def _run(self, plans: list[Plan], rounds: int) -> list[Counts]:
         default = os.environ.get("BIASED_BANDITS_WORKERS") or machine.cores()
@@ -123,21 +108,22 @@ def _play(
         for part_counts, reason in map(jobs.result, split):
             _warn(_UNLIKE, task, reason, warned)
             played.append(part_counts)
-        counts.append(join(played))
+        counts.append(Counts(*map(np.concatenate, zip(*played, strict=True))))
     return counts
 
 
-def _settings(experiment: Experiment) -> dict[str, Any]:
-    e = experiment
-    given_by_trial = isinstance(e.qualities, np.ndarray)
-    return {
+def _result(e: Experiment, qualities: np.ndarray, counts: Iterator[Counts]) -> Result:
+    by_trial = isinstance(e.qualities, np.ndarray)
+    settings = {
         "feedback": repr(e.feedback),
         "policies": [repr(policy) for policy in e.policies],
-        "qualities": "given for each trial" if given_by_trial else repr(e.qualities),
+        "qualities": "given for each trial" if by_trial else repr(e.qualities),
         "horizon": e.horizon,
         "trials": e.trials,
         "seed": e.seed,
     }
+    by_label = {label: next(counts) for label in e.labels()}
+    return Result(e.rounds(), qualities, by_label, settings, _experiment=e)
 
 
 def _split(task: Task, threads: int) -> list[Task]:

@@ -18,6 +18,7 @@ from numba.core.typed_passes import NativeLowering
 from numba.extending import register_jitable
 
 from biased_bandits.errors import refuse
+from biased_bandits.hooks import names_in
 from biased_bandits.simulation._compiled.checks import CheckedLowering
 from biased_bandits.unchecked import is_unchecked
 
@@ -48,12 +49,6 @@ def is_source(value: object) -> bool:
 
 
 @cache
-def _names(code: CodeType) -> frozenset[str]:
-    inner = (_names(const) for const in code.co_consts if isinstance(const, CodeType))
-    return frozenset(code.co_names).union(*inner)
-
-
-@cache
 def assignments(code: CodeType) -> frozenset[tuple[str, bool]]:
     """The attributes that the code assigns to, and whether it does so in place, as `+=` does."""
     steps = pairwise(dis.get_instructions(code))
@@ -70,7 +65,7 @@ def _code_digest(code: CodeType) -> str:
 def _outside_values(function: FunctionType) -> dict[str, Any]:
     """The globals and closure variables that a function reads. Numba freezes these."""
     code, scope = function.__code__, function.__globals__
-    values = {name: scope[name] for name in sorted(_names(code)) if name in scope}
+    values = {name: scope[name] for name in sorted(names_in(code)) if name in scope}
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     return values | {name: cell.cell_contents for name, cell in cells}
 
@@ -79,7 +74,7 @@ def _fingerprint(value: Any, names: frozenset[str] = frozenset()) -> object:
     """Plain data that changes whenever the value does, or what code using `names` reads in it."""
     if is_source(value):
         read = (*_outside_values(value).items(), value.__defaults__, *_keyword_defaults(value))
-        return digest(_code_digest(value.__code__), _fingerprint(read, _names(value.__code__)))
+        return digest(_code_digest(value.__code__), _fingerprint(read, names_in(value.__code__)))
     if value is None or isinstance(value, int | float | complex | str | bytes | np.dtype):
         return repr(value)
     if isinstance(value, tuple):
@@ -132,7 +127,7 @@ class Clone:
         self.key, self.checked, self.source = key, checked, function
         self.family = [self]  # with every function that it calls
         code = function.__code__
-        values = {n: self._frozen(v, _names(code)) for n, v in _outside_values(function).items()}
+        values = {n: self._frozen(v, names_in(code)) for n, v in _outside_values(function).items()}
         cells = tuple(CellType(values[name]) for name in code.co_freevars)
         # Numba mishandles keyword-only parameters, so they become ordinary ones.
         count = code.co_argcount + code.co_kwonlyargcount
@@ -144,7 +139,7 @@ class Clone:
         )
         # Code from several processes' caches is linked by name, so a name must mean one thing.
         self.function.__qualname__ = f"{code.co_name}_{key}"
-        self.names: frozenset[str] = _names(code).union(
+        self.names: frozenset[str] = names_in(code).union(
             *(helper.names for helper in self.family[1:])
         )
         self.options: dict[str, Any] = {

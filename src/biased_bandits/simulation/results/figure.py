@@ -18,9 +18,7 @@ def draw(plot: Callable[[Axes], Axes], formats: list[str]) -> Iterator[bytes]:
     with matplotlib.rc_context():
         use_book_style()
         figure = Figure()
-        figure.set_layout_engine(
-            "none"
-        )  # a long legend grows the file, and the axes keep their size
+        figure.set_layout_engine("none")  # so a long legend grows the file, and not over the axes
         ax = plot(figure.subplots())
         legend = ax.get_legend()
         assert legend is not None

@@ -113,11 +113,8 @@ class Result:
             )
         if not (isinstance(trial, int | np.integer) and 0 <= trial < e.trials):
             raise InputError(f"trial must be a whole number, 0 to {e.trials - 1:,}; got {trial!r}")
-        theta, game = (
-            self.qualities[trial],
-            new_game(e, e.policies[self.labels.index(label)], trial),
-        )
-        table = rounds_table(game, theta)
+        theta = self.qualities[trial]
+        table = rounds_table(new_game(e, self.labels.index(label), trial), theta)
         if (np.bincount(table["arm"], minlength=len(theta)) != self.pulls(label)[trial]).any():
             raise InputError(
                 f"{label} chose other arms than it did in the run. Has it or the model changed "
@@ -249,7 +246,7 @@ class Result:
             folder: It is made if need be. An earlier result in it is replaced. Any other file
                 is left alone, and the save is refused if one is in the way.
         """
-        saved = storage.Saved(None, [self._trials()], self._record)
+        saved = None, [self._trials()], self._record
         storage.write(folder, saved, self.summary(), self.curves(), self.plot)
 
     def __repr__(self) -> str:

@@ -37,12 +37,8 @@ class Trials(NamedTuple):
     settings: dict[str, Any]
 
 
-class Saved(NamedTuple):
-    """All that a folder holds of a result or a sweep. Only a sweep has cells."""
-
-    cells: list[dict[str, Any]] | None
-    experiments: list[Trials]
-    record: dict[str, Any]
+# All that a folder holds: the cells, which only a sweep has, each one's trials, and the record.
+Saved = tuple[list[dict[str, Any]] | None, list[Trials], dict[str, Any]]
 
 
 def new_record(**what_ran: Any) -> dict[str, Any]:
@@ -161,4 +157,4 @@ def _from_arrays(arrays: Any, record: dict[str, Any]) -> Saved:
         shared = arrays[f"{i}/checkpoints"], arrays[f"{i}/qualities"]
         settings = index["settings"][i] if "settings" in index else {}
         experiments.append(Trials(*shared, counts, settings))
-    return Saved(index["cells"], experiments, record)
+    return index["cells"], experiments, record

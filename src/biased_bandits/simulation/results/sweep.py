@@ -175,7 +175,7 @@ class Sweep:
     def save(self, folder: str | Path) -> None:
         """Write every trial of every combination to a folder, as `Result.save` does."""
         record = self._record if "scenario" in self._record else self.results[0]._record
-        saved = storage.Saved(self.cells, [result._trials() for result in self.results], record)
+        saved = self.cells, [result._trials() for result in self.results], record
         storage.write(folder, saved, self.summary(), self.curves(), self.plot)
 
     def __repr__(self) -> str:
