@@ -59,7 +59,7 @@ def test_floor_in_degenerate_cases(own_weight, qualities, floor):
 @pytest.mark.parametrize(
     ("model", "qualities", "message"),
     [
-        (bb.BetaHerding(5), [0.4, 0.6], "must be a LinearHerding"),
+        (bb.BetaHerding(5), [0.4, 0.6], "of the class LinearHerding"),
         (bb.LinearHerding(0.3), [0.4, 1.2], "from 0 to 1"),
         (bb.LinearHerding(0.3), [0.4, np.nan], "from 0 to 1"),
         (bb.LinearHerding(0.3), 0.4, "a number for each arm"),

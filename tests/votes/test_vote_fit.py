@@ -243,7 +243,7 @@ def test_a_trifling_drift_that_outweighs_the_herding_is_not_herding():
 
 
 def test_simulate_votes_refuses_a_model_without_votes():
-    with pytest.raises(InputError, match="herding model"):
+    with pytest.raises(InputError, match="class Herding"):
         simulate_votes(bb.UCB(), [0.5], 5)
 
 

@@ -45,7 +45,7 @@ def read(tmp_path):
             source = tmp_path / name
             source.write_bytes(content.encode() if isinstance(content, str) else content)
         names = {role: options.pop(role, None) for role in ROLES}
-        return read_votes(source, names, **options)[:3]
+        return read_votes(source, **names, **options)[:3]
 
     return read
 

@@ -19,16 +19,16 @@ from biased_bandits.theory.descent import exact_tail as exact_tail
 from biased_bandits.theory.descent import fixed_points as fixed_points
 from biased_bandits.theory.descent import implied_quality as implied_quality
 from biased_bandits.theory.descent import latent_function as latent_function
+from biased_bandits.theory.floor import hidden_vote_floor as hidden_vote_floor
 from biased_bandits.theory.floor import regret_floor as regret_floor
 from biased_bandits.theory.floor import vote_information as vote_information
 from biased_bandits.theory.guarantees import avg_ucb_beta as avg_ucb_beta
 from biased_bandits.theory.guarantees import avg_ucb_bound as avg_ucb_bound
+from biased_bandits.theory.guarantees import commitment_bound as commitment_bound
 from biased_bandits.theory.guarantees import tail_bound as tail_bound
 from biased_bandits.theory.guarantees import tail_terms as tail_terms
-from biased_bandits.theory.hiding import hidden_vote_floor as hidden_vote_floor
+from biased_bandits.theory.guarantees import two_stage_bound as two_stage_bound
 from biased_bandits.theory.steepness import steepness_for as steepness_for
 from biased_bandits.theory.steepness import valley_curvature as valley_curvature
-from biased_bandits.theory.two_stage import commitment_bound as commitment_bound
-from biased_bandits.theory.two_stage import two_stage_bound as two_stage_bound
 
 __all__ = [name for name, value in globals().items() if callable(value)]

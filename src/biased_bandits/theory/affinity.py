@@ -9,12 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from biased_bandits.feedback import Affinity
-from biased_bandits.theory.arguments import (
-    arm_qualities,
-    at_least,
-    check_argument,
-    require_no_memory,
-)
+from biased_bandits.theory.arguments import at_least, gaps_of, memoryless
 
 
 def unbiased_shape(qualities: Sequence[float], horizon: float) -> float:
@@ -29,9 +24,7 @@ def unbiased_shape(qualities: Sequence[float], horizon: float) -> float:
     Returns:
         The sum, which is 0 if all the arms tie.
     """
-    theta = arm_qualities(qualities, fewest=2)
-    gaps = theta.max() - theta[theta < theta.max()]
-    return _log(horizon, least=1) * float((1 / gaps).sum())
+    return float((1 / gaps_of(qualities, fewest=2)).sum()) * _log(horizon, least=1)
 
 
 def affinity_upper_shape(model: Affinity, qualities: Sequence[float], horizon: float) -> float:
@@ -96,8 +89,8 @@ def affinity_floor(qualities: Sequence[float], power: float = 1.0) -> float:
         >>> round(theory.affinity_floor([0.9] + [0.4] * 15))
         1500
     """
-    theta, q = arm_qualities(qualities, fewest=2), 2 * at_least(0).one("power", power) + 1
-    gaps, arms = np.unique(theta.max() - theta[theta < theta.max()], return_counts=True)
+    gaps, arms = np.unique(gaps_of(qualities, fewest=2), return_counts=True)
+    q = 2 * at_least(0).one("power", power) + 1
     sums = np.cumsum((arms * gaps ** (-2 / q))[::-1])[::-1]  # for u just below each gap
     return float(2 * q * np.diff(gaps, prepend=0) @ (sums / q) ** q)
 
@@ -134,9 +127,7 @@ def _log(horizon: float, least: int) -> float:
 
 
 def _discounted(shape: float, model: Affinity, arms: int, share: float) -> float:
-    check_argument(isinstance(model, Affinity), "model", "an Affinity", model)
-    require_no_memory(model, arms)
-    weight = model.started(arms).weight(share)
+    weight = memoryless(model, Affinity, arms).weight(share)
     if shape == 0:
         return 0.0
     return shape / weight / weight if weight else math.inf

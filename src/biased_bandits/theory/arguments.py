@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from biased_bandits.errors import InputError
 from biased_bandits.feedback import FeedbackModel, Herding
+from biased_bandits.policies.base import Model
 
 
 class Range(NamedTuple):
@@ -50,12 +51,20 @@ def arm_qualities(given: ArrayLike, fewest: int = 1) -> np.ndarray:
     return theta
 
 
-def require_no_memory(model: FeedbackModel, arms: int = 1) -> None:
-    """Every formula takes a report to depend on the history alone."""
+def gaps_of(qualities: ArrayLike, fewest: int = 1) -> np.ndarray:
+    """How far each arm that is not a best one falls short."""
+    theta = arm_qualities(qualities, fewest)
+    return theta.max() - theta[theta < theta.max()]
+
+
+def memoryless(model: Model, family: type[Model], arms: int = 1) -> Model:
+    """The model, started. Every formula takes a report to depend on the history alone."""
+    check_argument(isinstance(model, family), "model", f"of the class {family.__name__}", model)
     started = model.started(arms)
     check_argument(not started.has_memory(), "model", "one without a memory", model)
     if isinstance(started, Herding):
         started._check_response()
+    return started
 
 
 def check_argument(holds: object, name: str, words: str, given: object) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from biased_bandits.errors import InputError
 from biased_bandits.feedback import Herding, as_model, equilibrium
-from biased_bandits.theory.arguments import require_no_memory
+from biased_bandits.theory.arguments import memoryless
 
 _THETAS, _RHOS = np.linspace(0, 1, 101), np.linspace(0, 1, 257)
 _STEP = 1e-7
@@ -110,8 +110,7 @@ def average_herding(feedback: object) -> Herding:
     """The model, if its voters respond to the quality and the average vote alone."""
     model = as_model(feedback)
     if isinstance(model, Herding):
-        require_no_memory(model)
-        model = model.started(1)
+        model = memoryless(model, Herding)
         if not equilibrium.depends_on_count(model.responses):
             return model
     raise InputError(

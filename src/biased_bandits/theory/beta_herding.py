@@ -7,6 +7,7 @@ So the number of up votes is beta-binomial, and it holds all that the votes say 
 import math
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincinv, betaln, digamma, polygamma
 
@@ -41,8 +42,6 @@ def fisher_information(quality: float, own_signals: float, votes: float = math.i
         >>> [round(theory.fisher_information(0.5, 5, votes), 1) for votes in (1, 10_000)]
         [4.0, 24.5]
     """
-    from scipy.stats import betabinom
-
     m, votes = _SIGNALS.one("own_signals", own_signals), _VOTES.one("votes", votes)
     theta = INTERIOR.one("quality", quality)
     a, b = m * theta, m * (1 - theta)
@@ -50,7 +49,7 @@ def fisher_information(quality: float, own_signals: float, votes: float = math.i
     if votes != math.inf:
         ups = np.arange(int(votes) + 1)
         unseen = polygamma(1, a + ups) + polygamma(1, b + votes - ups)
-        total -= betabinom.pmf(ups, votes, a, b) @ unseen
+        total -= scipy.stats.betabinom.pmf(ups, votes, a, b) @ unseen
     return float(m**2 * total)
 
 
@@ -108,8 +107,6 @@ def wrong_order_chance(better: float, worse: float, own_signals: float) -> float
         >>> round(theory.wrong_order_chance(0.75, 0.5, own_signals=4), 3)
         0.2
     """
-    from scipy.integrate import quad
-
     m = _SIGNALS.one("own_signals", own_signals)
     better, worse = INTERIOR.one("better", better), INTERIOR.one("worse", worse)
     check_argument(better >= worse, "better", f"at least worse, which is {worse}", better)
@@ -125,7 +122,7 @@ def wrong_order_chance(better: float, worse: float, own_signals: float) -> float
             log_y = (math.log(u * c) + betaln(c, d)) / c
             return math.exp(a * log_y - betaln(a, b)) / a
 
-        return quad(chance, 0, betainc(c, d, 0.5))[0]
+        return scipy.integrate.quad(chance, 0, betainc(c, d, 0.5))[0]
 
     # The upper half is mirrored, because a small m puts mass closer to 1 than a float can tell.
     straddling = betainc(a, b, 0.5) * betainc(d, c, 0.5)

@@ -1,6 +1,7 @@
 """Two readings of the λ̄ that Tang & Ho's appendix B.5 gives to a G that is not convex."""
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from biased_bandits.feedback import LogisticHerding
@@ -50,8 +51,6 @@ def steepness_for(convexity: float, midpoint: float) -> list[float]:
     Returns:
         The steepnesses in rising order, which may be none.
     """
-    from scipy.optimize import brentq
-
     convexity = Range("finite", np.isfinite).one("convexity", convexity)
 
     def miss(k: float) -> float:
@@ -59,6 +58,9 @@ def steepness_for(convexity: float, midpoint: float) -> list[float]:
         return (LogisticHerding(k, midpoint).convexity() or 0.0) - convexity
 
     above = np.array([miss(k) >= 0 for k in _GRID])
-    roots = (brentq(miss, *_GRID[i : i + 2], xtol=1e-9) for i in np.flatnonzero(np.diff(above)))
+    roots = (
+        scipy.optimize.brentq(miss, *_GRID[i : i + 2], xtol=1e-9)
+        for i in np.flatnonzero(np.diff(above))
+    )
     # λ̄ jumps where new fixed points appear, and a jump past the target is not a solution.
     return [k for k in roots if abs(miss(k)) < 1e-6]

@@ -13,7 +13,7 @@ from scipy.special import chdtrc, logit
 
 from biased_bandits.votes import prior, voters
 from biased_bandits.votes.likelihood import Likelihood, Peak
-from biased_bandits.votes.log import VoteLog
+from biased_bandits.votes.log import VoteLog, Votes
 
 _STEP = 1e-6
 _MOST_NODES_PER_CELL = 12
@@ -130,27 +130,20 @@ def _test(
 
 def _chances(likelihood: Likelihood, x: float, shape: np.ndarray, fineness: int = 1) -> np.ndarray:
     """Each vote's chance of being up, given its item's earlier votes, on this many nodes a cell."""
-    log = likelihood.log
-    share = log.own_shares(likelihood.family.model(x))
+    votes = likelihood.log.under(likelihood.family.model(x))
     start = np.repeat(prior.masses(shape), fineness) / fineness
     theta = prior.quality(prior.midpoints(start.size))
-    chances = np.empty(log.up.size)
-    _predict(log.edges, log.up, log.average, share, theta, start, start.copy(), chances)
+    chances = np.empty(likelihood.log.up.size)
+    _predict(votes, theta, start, start.copy(), chances)
     return chances
 
 
 @njit(fastmath=True)
 def _predict(
-    edges: np.ndarray,
-    up: np.ndarray,
-    average: np.ndarray,
-    share: np.ndarray,
-    theta: np.ndarray,
-    start: np.ndarray,
-    belief: np.ndarray,
-    chances: np.ndarray,
+    votes: Votes, theta: np.ndarray, start: np.ndarray, belief: np.ndarray, chances: np.ndarray
 ) -> None:
     """Fill in `chances`, following each item's posterior from vote to vote by Bayes's rule."""
+    edges, up, average, share = votes
     for i in range(edges.size - 1):
         for j in range(theta.size):
             belief[j] = start[j]

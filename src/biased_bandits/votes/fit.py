@@ -193,18 +193,8 @@ def fit_votes(
         >>> fit.verdict, round(fit.own_weight, 1)
         ('herding', 0.4)
     """
-    columns = {
-        "item": item,
-        "vote": vote,
-        "time": time,
-        "user": user,
-        "saw_history": saw_history,
-        "world": world,
-        "shown_average": shown_average,
-    }
-    reading = read_votes(
-        votes, columns, up_from, up, down, time_format, day_first, author_votes_first
-    )
+    arguments = dict(locals())
+    reading = read_votes(arguments.pop("votes"), **arguments)
     log = reading.log
     best = linear = Likelihood(log, LINEAR)
     honest = linear.at(LINEAR.honest)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy
 from numba import njit
 from scipy.special import chdtri, ndtri
 
@@ -17,7 +18,7 @@ from biased_bandits.estimates import Estimate
 from biased_bandits.feedback import BetaHerding, LinearHerding
 from biased_bandits.feedback.herding import Herding
 from biased_bandits.votes import prior
-from biased_bandits.votes.log import VoteLog
+from biased_bandits.votes.log import VoteLog, Votes
 from biased_bandits.votes.prior import CELLS
 
 # Items whose posteriors are held in memory at once.
@@ -70,18 +71,17 @@ class Likelihood:
 
     def peak(self) -> Peak:
         """The strength of herding, and the prior, that make the log most likely."""
-        from scipy.optimize import minimize_scalar
-
         axis = self.family.strongest, self.family.honest
         # A search closes in slowly on an end of its range, where honest logs often peak.
         if self.at(axis[1]).height > self.at(axis[1] - 1e-3).height + 0.01:
             return self.at(axis[1])
-        best = minimize_scalar(lambda x: -self.at(x).height, bounds=axis, options={"xatol": 1e-3})
+        best = scipy.optimize.minimize_scalar(
+            lambda x: -self.at(x).height, bounds=axis, options={"xatol": 1e-3}
+        )
         return max(self.at(axis[1]), self.at(float(best.x)), key=lambda peak: peak.height)
 
     def estimate(self, peak: Peak, inflation: float = 1.0) -> Estimate:
         """The parameter and its 95% profile interval, with its variance times `inflation`."""
-        from scipy.optimize import brentq
 
         def excess(x: float) -> float:
             # The root of the deviance is nearly straight in x, so few steps find the crossing.
@@ -91,7 +91,7 @@ class Likelihood:
             tried = [x for x in self._ridge if (x - peak.x) * (limit - x) > 0]
             for outside in (*sorted(tried, key=lambda x: abs(x - peak.x)), limit):
                 if excess(outside) > 0:
-                    return brentq(excess, peak.x, outside, xtol=5e-4)
+                    return scipy.optimize.brentq(excess, peak.x, outside, xtol=5e-4)
             return limit
 
         ends = peak.x, end(self.family.strongest), end(self.family.honest)
@@ -120,10 +120,10 @@ class Likelihood:
 
     def qualities(self, peak: Peak) -> np.ndarray:
         """Three rows: each item's posterior mean, and the ends of its 95% interval."""
-        share, nodes = self.log.own_shares(self.family.model(peak.x)), 4 * CELLS
+        votes, nodes = self.log.under(self.family.model(peak.x)), 4 * CELLS
         by_cell, blocks = prior.masses(peak.shape) + 1e-200, []
         for items in np.split(self._examples, range(_BLOCK, self._examples.size, _BLOCK)):
-            starts, widths, _, masses = self._curves(items, share, nodes)
+            starts, widths, _, masses = self._curves(items, votes, nodes)
             places = starts[:, None] + widths[:, None] * prior.midpoints(nodes)
             masses *= np.interp(places, prior.midpoints(CELLS), by_cell)
             masses /= masses.sum(axis=1, keepdims=True)
@@ -132,34 +132,33 @@ class Likelihood:
         return np.hstack(blocks)[:, self._kinds]
 
     def _climb(self, x: float, start: np.ndarray) -> Peak:
-        share = self.log.own_shares(self.family.model(x))
-        starts, widths, heights, curves = self._curves(self._examples, share, CELLS)
+        votes = self.log.under(self.family.model(x))
+        starts, widths, heights, curves = self._curves(self._examples, votes, CELLS)
         for i in np.flatnonzero(widths < 1):
             places = starts[i] + widths[i] * prior.midpoints(CELLS)
             curves[i] = np.bincount((places * CELLS).astype(int), widths[i] * curves[i], CELLS)
         shape, height = prior.fit(curves, self._copies, start)
         return Peak(x, shape, height + self._copies @ heights)
 
-    def _curves(self, items: np.ndarray, share: np.ndarray, nodes: int) -> tuple[np.ndarray, ...]:
+    def _curves(self, items: np.ndarray, votes: Votes, nodes: int) -> tuple[np.ndarray, ...]:
         """Each item's likelihood on nodes that fill a window of the prior's range.
 
         Returns the windows' starts and widths, and the likelihoods as a log-height times a curve.
         """
-        log, grid = self.log, prior.midpoints(nodes)
-        votes = log.edges, log.up, log.average, share
+        grid = prior.midpoints(nodes)
         starts, widths = np.zeros(items.size), np.ones(items.size)
         curves = np.zeros((items.size, nodes))
-        _add_votes(items, *votes, prior.quality(grid), curves, np.ones(nodes))
+        _add_votes(items, votes, prior.quality(grid), curves, np.ones(nodes))
 
         # An item of many votes can peak between two nodes, so its window closes in on the peak.
-        for i in np.flatnonzero(log.sizes[items] > 200):
+        for i in np.flatnonzero(self.log.sizes[items] > 200):
             while (
                 held := np.flatnonzero(curves[i] > curves[i].max() - _NEGLIGIBLE)
             ).size < nodes / 8:
                 left, right = np.clip([held[0] - 1, held[-1] + 2], 0, nodes) / nodes
                 starts[i], widths[i] = starts[i] + widths[i] * left, widths[i] * (right - left)
                 theta, curves[i] = prior.quality(starts[i] + widths[i] * grid), 0
-                _add_votes(items[i : i + 1], *votes, theta, curves[i : i + 1], np.ones(nodes))
+                _add_votes(items[i : i + 1], votes, theta, curves[i : i + 1], np.ones(nodes))
         heights = curves.max(axis=1)
         curves -= heights[:, None]
         return starts, widths, heights, np.exp(curves.clip(-200, out=curves), out=curves)
@@ -174,16 +173,10 @@ def _quantile(masses: np.ndarray, level: float) -> np.ndarray:
 
 @njit
 def _add_votes(
-    items: np.ndarray,
-    edges: np.ndarray,
-    up: np.ndarray,
-    average: np.ndarray,
-    share: np.ndarray,
-    theta: np.ndarray,
-    totals: np.ndarray,
-    product: np.ndarray,
+    items: np.ndarray, votes: Votes, theta: np.ndarray, totals: np.ndarray, product: np.ndarray
 ) -> None:
     """Add each item's log-likelihood at each θ to its row of `totals`. `product` holds ones."""
+    edges, up, average, share = votes
     for row in range(items.size):
         end = edges[items[row] + 1]
         for t in range(edges[items[row]], end):

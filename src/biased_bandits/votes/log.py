@@ -8,6 +8,8 @@ import pandas as pd
 
 from biased_bandits.feedback.herding import Herding
 
+Votes = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+
 
 @dataclass(frozen=True)
 class VoteLog:
@@ -68,10 +70,10 @@ class VoteLog:
         """Whether any item has votes both ways."""
         return bool(((self.ups > 0) & (self.ups < self.sizes)).any())
 
-    def own_shares(self, model: Herding) -> np.ndarray:
-        """For each vote, the s in P(up) = s·θ + (1 − s)·ρ, a form that both models have."""
+    def under(self, model: Herding) -> Votes:
+        """The edges, and each vote's up, ρ and s. Both models have P(up) = s·θ + (1 − s)·ρ."""
         with_history = model.responses(1.0, 0.0, np.arange(1, self.sizes.max() + 1))
-        return np.concatenate([[1.0], with_history])[self.seen]
+        return self.edges, self.up, self.average, np.concatenate([[1.0], with_history])[self.seen]
 
     def kinds(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """One item of each kind, each item's kind, and the number of items of each kind.

@@ -6,6 +6,7 @@ It must be flexible, since a fit that is held to the wrong spread makes up for i
 from functools import cache
 
 import numpy as np
+import scipy
 from scipy.special import softmax
 
 CELLS = 64
@@ -35,8 +36,6 @@ def masses(shape: np.ndarray) -> np.ndarray:
 
 def fit(likelihoods: np.ndarray, copies: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, float]:
     """The best shape and its penalised log-likelihood, given each item's likelihood by cell."""
-    from scipy.optimize import minimize
-
     # A normal penalty keeps a log of few items near the uniform distribution.
     items = copies.sum()
     stiffness = 1 / (1 + items / 4)
@@ -57,7 +56,7 @@ def fit(likelihoods: np.ndarray, copies: np.ndarray, start: np.ndarray) -> tuple
             stiffness * np.eye(shape.size) + information,
         )
 
-    best = minimize(
+    best = scipy.optimize.minimize(
         lambda shape: loss(*shape)[:2],
         start,
         jac=True,

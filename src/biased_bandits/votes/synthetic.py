@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from biased_bandits.feedback.herding import Herding
-from biased_bandits.theory.arguments import PROBABILITY, check_argument, require_no_memory, whole
+from biased_bandits.theory.arguments import PROBABILITY, check_argument, memoryless, whole
 
 
 def simulate_votes(
@@ -24,16 +24,13 @@ def simulate_votes(
         One row for each vote, oldest first, with the columns `item` (numbered from 0), `vote` and,
         if `hidden` is above 0, `saw_history`.
     """
-    check_argument(
-        isinstance(model, Herding), "model", "a herding model, such as LinearHerding", model
-    )
     theta, hidden = PROBABILITY.array("qualities", qualities), PROBABILITY.one("hidden", hidden)
     votes = int(whole(10**9).one("votes", votes))
     fits = theta.ndim and theta.shape[1:] in ((), (votes,))
     check_argument(
         fits, "qualities", f"one number or one row of {votes} for each item", theta.shape
     )
-    require_no_memory(model, items := len(theta))
+    memoryless(model, Herding, items := len(theta))
 
     theta = np.broadcast_to(theta.T, (votes, items))
     # A child stream stays independent of qualities that the caller drew with the same seed.

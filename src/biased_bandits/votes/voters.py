@@ -6,6 +6,7 @@ model is right, a voter's surprises on different items are unrelated.
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy.special import ndtr
 
 from biased_bandits.votes.log import VoteLog
@@ -37,9 +38,6 @@ def find_camps(log: VoteLog, surprise: np.ndarray, variance: np.ndarray) -> bool
     Camps give the voter × item matrix of surprises a large singular value. Random signs tell how
     large it is by chance.
     """
-    from scipy.sparse import csr_array
-    from scipy.sparse.linalg import svds
-
     voter, item = log.voter, np.repeat(np.arange(log.sizes.size), log.sizes)
     if voter is None or min((counts := np.bincount(voter)).size, counts.max()) < 3:
         return None
@@ -49,8 +47,10 @@ def find_camps(log: VoteLog, surprise: np.ndarray, variance: np.ndarray) -> bool
 
     def agreement(values: np.ndarray) -> float:
         less_generosity = values - share * np.bincount(voter, values)[voter]
-        matrix = csr_array((scale * less_generosity, (item, voter)))
-        return svds(matrix, 1, tol=0.1, return_singular_vectors=False, random_state=0)[0]
+        matrix = scipy.sparse.csr_array((scale * less_generosity, (item, voter)))
+        return scipy.sparse.linalg.svds(
+            matrix, 1, tol=0.1, return_singular_vectors=False, random_state=0
+        )[0]
 
     # Chance varies less in a large log, so fewer draws do.
     draws = np.clip(500_000 // item.size, 2, 20)

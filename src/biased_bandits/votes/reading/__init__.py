@@ -37,13 +37,13 @@ class Reading(NamedTuple):
 
 def read_votes(
     source: pd.DataFrame | str | Path,
-    names: Mapping[str, str | None],
     up_from: float | None = None,
     up: object = None,
     down: object = None,
     time_format: str | None = None,
     day_first: bool | None = None,
     author_votes_first: bool | None = None,
+    **names: str | None,
 ) -> Reading:
     """Read a log as `fit_votes` describes. `names` has the column given for each role, or None."""
     for name, flag in ("day_first", day_first), ("author_votes_first", author_votes_first):
