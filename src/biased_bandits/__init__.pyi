@@ -43,5 +43,5 @@ from .simulation.one_trial import play as play
 from .simulation.results.loading import load_result as load_result
 from .simulation.results.result import Result as Result
 from .simulation.results.sweep import Sweep as Sweep
-from .votes import VoteFit as VoteFit
-from .votes import fit_votes as fit_votes
+from .votes.fit import VoteFit as VoteFit
+from .votes.fit import fit_votes as fit_votes

@@ -103,7 +103,7 @@ def _date_order(command: ArgumentParser) -> None:
 )
 def fit(out: Path | None = None, as_json: bool = False, **options: Any) -> None:
     """Test a log of votes for herding, and estimate each item's quality without it."""
-    from biased_bandits.votes import fit_votes
+    from biased_bandits.votes.fit import fit_votes
     from biased_bandits.votes.saving import FILES
 
     fit = fit_votes(**options)

@@ -10,8 +10,9 @@ from scipy import stats
 from sites import EXPOSURES, ITEMS, SPREADS, VOTES, crowd_log, heavy_tailed, site_log, stuffed
 
 import biased_bandits as bb
+from biased_bandits import fit_votes
 from biased_bandits.estimates import Estimate
-from biased_bandits.votes import fit_votes, simulate_votes
+from biased_bandits.votes import simulate_votes
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,8 @@ import pytest
 from sites import crowd_log, heavy_tailed, site_log, stuffed
 
 import biased_bandits as bb
-from biased_bandits.votes import fit_votes, simulate_votes, voters
+from biased_bandits import fit_votes
+from biased_bandits.votes import simulate_votes, voters
 
 QUALITIES = np.random.default_rng(0).beta(2, 2, 200)
 

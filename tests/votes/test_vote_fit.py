@@ -9,9 +9,10 @@ from scipy import stats
 from sites import EXPOSURES, site_log
 
 import biased_bandits as bb
+from biased_bandits import fit_votes
 from biased_bandits.errors import InputError
 from biased_bandits.estimates import Estimate
-from biased_bandits.votes import fit_votes, simulate_votes
+from biased_bandits.votes import simulate_votes
 from biased_bandits.votes.departure import Departure, Pattern
 from biased_bandits.votes.verdict import Evidence
 

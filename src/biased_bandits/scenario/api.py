@@ -1,16 +1,22 @@
-"""Running a scenario file."""
+"""Running a scenario file, or the record of its run again."""
 
+import logging
+import reprlib
 from concurrent.futures import Executor
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-from biased_bandits.errors import errors_about
+from biased_bandits.errors import InputError, check_known, errors_about
 from biased_bandits.scenario import reading, schema
-from biased_bandits.scenario.record import scenario_in
+from biased_bandits.simulation.results import storage
 from biased_bandits.simulation.results.result import Result
-from biased_bandits.simulation.results.storage import check_writable, new_record, record_bytes
 from biased_bandits.simulation.results.sweep import Sweep
 from biased_bandits.simulation.workers import Workers
+
+_KEYS = "format_version", "scenario", "seed", "versions"
+_DECIDE_THE_NUMBERS = "biased-bandits", "numpy", "numba"
 
 
 def run_scenario(
@@ -47,13 +53,13 @@ def run_scenario(
     """
     runner = Workers(workers, executor, compiled)
     with errors_about(path):
-        scenario = schema.build(scenario_in(reading.read(Path(path))))
-    record = new_record(scenario=scenario.resolved, seed=scenario.resolved["seed"])
+        scenario = schema.build(_scenario_in(reading.read(Path(path))))
+    record = storage.new_record(scenario=scenario.resolved, seed=scenario.resolved["seed"])
     if out is not None:
         # Find out before a long run, not after it, that it could not be saved or run again.
-        check_writable(out)
+        storage.check_writable(out)
         with errors_about(f"the record of {path}"):
-            reading.parse(record_bytes(record))
+            reading.parse(storage.record_bytes(record))
     with errors_about(path):
         results = runner.run(scenario.experiments)
     result = results[0] if scenario.cells is None else Sweep(scenario.cells, results)
@@ -61,3 +67,28 @@ def run_scenario(
     if out is not None:
         result.save(out)
     return result
+
+
+def _scenario_in(data: Any) -> Any:
+    """The scenario in a file's data, whether the file is a record or a bare scenario."""
+    if not isinstance(data, dict) or "format_version" not in data:
+        return data
+    storage.check_format(data)
+    if "experiments" in data:
+        raise InputError(
+            "it records a result that was made in Python, not from a scenario; "
+            "open its folder with load_result, or run that Python again"
+        )
+    check_known("key of a record", data, _KEYS)
+    scenario, versions = data.get("scenario"), data.get("versions")
+    if not isinstance(scenario, dict):
+        raise InputError("a record must hold a scenario, under the key scenario")
+    if "seed" in data and data["seed"] != scenario.get("seed"):
+        raise InputError("seed and scenario.seed differ; to change the seed, change both")
+    for name in _DECIDE_THE_NUMBERS:
+        if isinstance(versions, dict) and versions.get(name, version(name)) != version(name):
+            logging.getLogger(__name__).warning(
+                "The record was made with %s %s and this is %s, so the numbers may differ.",
+                *(name, reprlib.repr(versions[name]).strip("'"), version(name)),
+            )
+    return scenario

@@ -4,19 +4,20 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from biased_bandits.estimates import Estimate
 from biased_bandits.plots import BLUE, GREY, SHADE
 from biased_bandits.votes.verdict import APPRECIABLE
 
 _MOST_POINTS = 1000
 
 
-def draw(figure: Figure, title: str, weight: Estimate, items: pd.DataFrame) -> Figure:
-    """The own weight, above corrected quality against raw mean."""
+def draw(figure: Figure, fit: dict) -> Figure:
+    """The own weight, above corrected quality against raw mean. `fit` is as in fit.json."""
+    items = pd.DataFrame(fit["items"])
+    title = f"Verdict: {fit['verdict']}" + ("" if fit["rank_by"] else " (trust neither panel)")
     figure.set(size_inches=(6, 5.8), layout_engine="constrained")
     top, bottom = figure.subplots(2, height_ratios=[1, 5])
-    top.plot([weight.low, weight.high], [0, 0], color=BLUE, lw=2.5)
-    top.plot(weight.value, 0, "o", color=BLUE)
+    top.plot(fit["interval"], [0, 0], color=BLUE, lw=2.5)
+    top.plot(fit["own_weight"], 0, "o", color=BLUE)
     top.axvspan(0, APPRECIABLE, color=SHADE, lw=0)
     top.text(0.01, 0.9, "Appreciable herding", size="small", va="center")
     top.set(xlim=(0, 1.02), ylim=(-0.6, 1.4), yticks=[], title=title)

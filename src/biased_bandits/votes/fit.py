@@ -79,13 +79,9 @@ class VoteFit:
         """
         import matplotlib.pyplot as plt
 
-        return self._draw(plt.figure())
-
-    def _draw(self, figure: Figure) -> Figure:
         from biased_bandits.votes.figure import draw
 
-        title = f"Verdict: {self.verdict}" + ("" if self.rank_by else " (trust neither panel)")
-        return draw(figure, title, Estimate(self.own_weight, *self.interval), self.items)
+        return draw(plt.figure(), vars(self))
 
     def to_text(self) -> str:
         """The report that the command prints, with ten of the items."""
@@ -118,7 +114,7 @@ class VoteFit:
             folder: Where report.txt, fit.json, items.csv, fit.png and scenario.yml go. An earlier
                 fit's files are replaced. Any other file with one of these names stops the saving.
         """
-        saving.save(Path(folder).expanduser(), self.to_text(), self.to_json(), self._draw)
+        saving.save(Path(folder).expanduser(), self.to_text(), self.to_json())
 
     def __repr__(self) -> str:
         weight = Estimate(self.own_weight, *self.interval)

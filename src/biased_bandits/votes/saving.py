@@ -1,17 +1,13 @@
 """A fit's files. Saving replaces only files that are as an earlier fit left them."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from ruamel.yaml import YAML
 
 from biased_bandits.files import save_folder, write_csv
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 FILES = "report.txt", "fit.json", "items.csv", "fit.png", "scenario.yml"
 REPORT, SUMMARY, ITEMS, PICTURE, SCENARIO = FILES
@@ -19,12 +15,12 @@ REPORT, SUMMARY, ITEMS, PICTURE, SCENARIO = FILES
 _SCENARIO_ARMS = 5
 
 
-def save(out: Path, text: str, summary: str, draw: Callable[["Figure"], "Figure"]) -> None:
-    """Write all the files, or none. `summary` is the JSON, and `draw` fills an empty figure."""
+def save(out: Path, text: str, summary: str) -> None:
+    """Write all the files, or none. `text` is the report, and `summary` the JSON."""
     import matplotlib.pyplot as plt
-    from ruamel.yaml import YAML
 
     from biased_bandits.plots import use_book_style
+    from biased_bandits.votes.figure import draw
 
     found = json.loads(summary)
     items = pd.DataFrame(found["items"])
@@ -45,6 +41,6 @@ def save(out: Path, text: str, summary: str, draw: Callable[["Figure"], "Figure"
         YAML().dump(scenario, folder / SCENARIO)
         with plt.rc_context():
             use_book_style()
-            draw(plt.Figure()).savefig(folder / PICTURE)
+            draw(plt.Figure(), found).savefig(folder / PICTURE)
 
     save_folder(out, write, "fit")

@@ -146,10 +146,8 @@ class _Checked(Lower):
     def _operation(self, expr: Any) -> tuple[str, list[ir.Var]]:
         """The name that the tables above have for an expression, and its operands."""
         if expr.op in ("binop", "inplace_binop"):
-            return (expr.fn if expr.op == "binop" else expr.immutable_fn).__name__, [
-                expr.lhs,
-                expr.rhs,
-            ]
+            operator = expr.fn if expr.op == "binop" else expr.immutable_fn
+            return operator.__name__, [expr.lhs, expr.rhs]
         if expr.op != "call":
             return (expr.fn.__name__, [expr.value]) if expr.op == "unary" else ("", [])
         called = self.typeof(expr.func.name)
