@@ -73,6 +73,12 @@ def test_exponent_of_linear_regret_is_one():
     assert sweep.exponent() == pytest.approx((1, 1, 1))
 
 
+def test_exponent_refuses_cells_whose_trials_do_not_pair():
+    sweep = bb.sweep(MODEL, bb.UCB(), {"trials": [2, 3]}, qualities=[0.1, 0.6], horizon=9)
+    with pytest.raises(bb.InputError, match="as many at each value"):
+        sweep.exponent()
+
+
 @pytest.mark.parametrize(
     ("over", "message"),
     [

@@ -256,6 +256,21 @@ def test_simulated_votes_follow_example_1(unbiased, first, second):
 
 
 @pytest.mark.parametrize(
+    ("model", "first", "second"),
+    [
+        # Equation 1 with m = 2, θ = 0.2 and three earlier up votes; then ρ is (3 + 0.68) / 4.
+        (bb.BetaHerding(2, starting_votes=3, starting_average=1), 3.4 / 5, 4.08 / 6),
+        (bb.LinearHerding(0.5, starting_votes=1, starting_average=1), 0.6, 0.5),
+        (bb.LinearHerding(0.5, unbiased_first_vote=True, starting_votes=1), 0.1, 0.125),
+        (bb.LinearHerding(0.5, starting_average=1), 0.6, 0.4),
+    ],
+)
+def test_simulated_votes_follow_a_starting_history(model, first, second):
+    means = simulate_votes(model, [0.2] * 40_000, 2)["vote"].to_numpy().reshape(2, -1).mean(axis=1)
+    np.testing.assert_allclose(means, [first, second], atol=4 * 0.5 / 200)
+
+
+@pytest.mark.parametrize(
     ("qualities", "votes", "hidden"),
     [([1.2], 5, 0), ([], 5, 0), ([[0.5, 0.5]], 5, 0), ([0.5], 0, 0), ([0.5], 5, 10)],
 )

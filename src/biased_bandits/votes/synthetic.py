@@ -14,7 +14,8 @@ def simulate_votes(
     """Make a log for `fit_votes`, with the same number of votes on each item.
 
     Args:
-        model: Any herding model without a memory. The fit assumes `unbiased_first_vote=True`.
+        model: Any herding model without a memory. Voters see its starting history, which the log
+            leaves out. The fit assumes that there is none, and `unbiased_first_vote=True`.
         qualities: One number for each item or, for quality that drifts, one row of `votes` numbers.
         votes: The number of votes on each item.
         hidden: The chance that a voter has the history hidden, and so is unbiased.
@@ -36,11 +37,13 @@ def simulate_votes(
     # A child stream stays independent of qualities that the caller drew with the same seed.
     rng = np.random.default_rng(seed).spawn(1)[0]
     shown = rng.random((votes, items)) >= hidden
-    up, ups = np.empty((votes, items), dtype=int), np.zeros(items)
+    up, (counts, rho) = np.empty((votes, items), dtype=int), model.starting_history(items)
+    ups = counts * rho
     for n in range(votes):
-        swayed = shown[n] & (n > 0 or not model.unbiased_first_vote)
-        chance = np.where(swayed, model.responses(theta[n], ups / max(n, 1), n), theta[n])
+        swayed = shown[n] & ((counts > 0) | (not model.unbiased_first_vote))
+        chance = np.where(swayed, model.responses(theta[n], rho, counts), theta[n])
         up[n] = rng.random(items) < chance
-        ups += up[n]
+        ups, counts = ups + up[n], counts + 1
+        rho = ups / counts
     log = pd.DataFrame({"item": np.tile(np.arange(items), votes), "vote": up.ravel()})
     return log.assign(saw_history=shown.ravel()) if hidden else log

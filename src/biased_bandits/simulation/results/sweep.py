@@ -126,6 +126,8 @@ class Sweep:
             raise InputError(
                 "exponent needs a sweep over one positive number; narrow it with where"
             )
+        if len({len(result.qualities) for result in self.results}) > 1:
+            raise InputError("exponent pairs the trials, so it needs as many at each value")
         return Estimate.exponent(values, [result.regret(policy) for result in self.results])
 
     def plot(
