@@ -79,7 +79,8 @@ def files_in(folder: Path) -> list[str]:
 
 
 def check_ours(out: str | Path, names: Iterable[str], kind: str) -> None:
-    """Refuse to replace any of these files, unless it is as `save_folder` left it."""
+    """Refuse a folder that cannot be written to, or has any of these files that is not ours."""
+    check_folder(out)
     ours = saved_files(Path(out), kind)
     if theirs := [name for name in names if name not in ours and os.path.lexists(Path(out, name))]:
         raise InputError(

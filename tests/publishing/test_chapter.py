@@ -38,7 +38,7 @@ def chapter(shown):
 def test_a_runs_variables_are_recorded_as_valid_json(shown):
     about_this_run({"gap": Estimate(nan, -inf, inf), "count": np.int64(3), "path": np.ones(3)}, [])
     record = json.loads(json.dumps(shown[0]["metadata"], allow_nan=False))
-    assert str(json.loads(record["biased_bandits"]["variables"])) == str(
+    assert str(json.loads(record["biased_bandits"]["run"]["values"])) == str(
         {"gap": nan, "gap_low": -inf, "gap_high": inf, "count": 3.0}
     )
 

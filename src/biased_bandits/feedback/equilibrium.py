@@ -1,6 +1,7 @@
 """Where the average vote can settle: the fixed points of F, its slope there, and its inverse."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 Responses = Callable[[Any, Any], np.ndarray]
 
 _RHO_GRID = np.linspace(0, 1, 257)
-_STEP = 1e-5
 
 
 def fixed_points(F: Responses, thetas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -29,10 +29,10 @@ def fixed_points(F: Responses, thetas: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return theta, (low + high) / 2
 
 
-def slope_in_rho(F: Responses, theta: Any, rho: Any) -> np.ndarray:
-    """∂F/∂ρ by differences that stay inside [0, 1]."""
-    low, high = np.maximum(rho - _STEP, 0), np.minimum(rho + _STEP, 1)
-    return (F(theta, high) - F(theta, low)) / (high - low)
+def slope(f: Callable[[Any], np.ndarray], x: Any, step: float = 1e-5) -> np.ndarray:
+    """The derivative of f, by differences that stay inside [0, 1]."""
+    low, high = np.maximum(x - step, 0), np.minimum(x + step, 1)
+    return (f(high) - f(low)) / (high - low)
 
 
 def depends_on_count(responses: Callable[..., np.ndarray]) -> bool:
@@ -49,7 +49,7 @@ def convexity(F: Responses) -> float | None:
         theta, rho = fixed_points(F, np.linspace(low, high, 51))
         if not theta.size:
             return None
-        slopes = slope_in_rho(F, theta, rho)
+        slopes = slope(partial(F, theta), rho)
         steepest = max(steepest, slopes.max())
         best, reach = theta[slopes.argmax()], (high - low) / 50
         low, high = max(best - reach, 0), min(best + reach, 1)

@@ -36,16 +36,13 @@ def prose(*parts: object, kind: str = "markdown") -> None:
 
 def about_this_run(variables: Mapping[str, Any], parameters: Sequence[str]) -> None:
     """Show the code and the parameters behind a run, and record its results for other pages."""
-    text = provenance(sources.commit(), {name: variables[name] for name in parameters})
-    record = json.dumps(dict(_quotable(variables)))  # as text, or a notebook could hold no NaN
-    emit({"text/markdown": f"**About this run**\n\n{text}"}, "variables", record)
-
-
-def provenance(commit: str, parameters: Mapping[str, Any]) -> str:
-    """A Markdown list of all that a run's results depend on."""
-    given = ", ".join(_as_code(f"{key} = {value!r}") for key, value in parameters.items())
+    given = ", ".join(_as_code(f"{name} = {variables[name]!r}") for name in parameters) or "none"
     versions = ", ".join(f"{name} {version}" for name, version in sources.versions().items())
-    return f"- Commit: `{commit}`\n- Parameters: {given or 'none'}\n- Versions: {versions}"
+    text = f"- Commit: `{sources.commit()}`\n- Parameters: {given}\n- Versions: {versions}"
+    values = json.dumps(dict(_quotable(variables)))  # as text, or a notebook could hold no NaN
+    emit(
+        {"text/markdown": f"**About this run**\n\n{text}"}, "run", {"text": text, "values": values}
+    )
 
 
 def _quotable(variables: Mapping[str, Any]) -> Iterator[tuple[str, float | str]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from biased_bandits.errors import InputError, check_known, errors_about
+from biased_bandits.files import check_ours
 from biased_bandits.scenario import reading, schema
 from biased_bandits.simulation.results import storage
 from biased_bandits.simulation.results.result import Result
@@ -57,7 +58,7 @@ def run_scenario(
     record = storage.new_record(scenario=scenario.resolved, seed=scenario.resolved["seed"])
     if out is not None:
         # Find out before a long run, not after it, that it could not be saved or run again.
-        storage.check_writable(out)
+        check_ours(out, storage.FILES, "result")
         with errors_about(f"the record of {path}"):
             reading.parse(storage.record_bytes(record))
     with errors_about(path):

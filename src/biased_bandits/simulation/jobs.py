@@ -12,9 +12,10 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
+from contextlib import AbstractContextManager
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import Any, Self
+from typing import Any
 
 from tqdm import tqdm
 
@@ -26,7 +27,7 @@ Job = Callable[[], Any]
 _BAR_DELAY, _TIME_TO_STOP = 2, 2  # seconds
 
 
-class Jobs:
+class Jobs(AbstractContextManager):
     """The work of one run, and its progress bar. Leaving the `with` block stops what is left."""
 
     def __init__(self, threads: int, executor: Executor | None, rounds: int) -> None:
@@ -50,9 +51,6 @@ class Jobs:
             unit=" rounds",
             unit_scale=True,
         )
-
-    def __enter__(self) -> Self:
-        return self
 
     def start(self, task: Task) -> None:
         self.unfinished[task] = task.rounds

@@ -11,6 +11,8 @@ from biased_bandits.theory.affinity import initial_bias_limits as initial_bias_l
 from biased_bandits.theory.affinity import unbiased_shape as unbiased_shape
 from biased_bandits.theory.assumptions import Assumptions as Assumptions
 from biased_bandits.theory.assumptions import check_assumptions as check_assumptions
+from biased_bandits.theory.assumptions import steepness_for as steepness_for
+from biased_bandits.theory.assumptions import valley_curvature as valley_curvature
 from biased_bandits.theory.beta_herding import fisher_information as fisher_information
 from biased_bandits.theory.beta_herding import likeliest_quality as likeliest_quality
 from biased_bandits.theory.beta_herding import wrong_order_chance as wrong_order_chance
@@ -28,7 +30,5 @@ from biased_bandits.theory.guarantees import commitment_bound as commitment_boun
 from biased_bandits.theory.guarantees import tail_bound as tail_bound
 from biased_bandits.theory.guarantees import tail_terms as tail_terms
 from biased_bandits.theory.guarantees import two_stage_bound as two_stage_bound
-from biased_bandits.theory.steepness import steepness_for as steepness_for
-from biased_bandits.theory.steepness import valley_curvature as valley_curvature
 
 __all__ = [name for name, value in globals().items() if callable(value)]

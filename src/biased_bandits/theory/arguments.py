@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from biased_bandits.errors import InputError
-from biased_bandits.feedback import FeedbackModel, Herding
+from biased_bandits.feedback import FeedbackModel, Herding, as_model
+from biased_bandits.feedback.equilibrium import depends_on_count
 from biased_bandits.policies.base import Model
 
 
@@ -65,6 +66,19 @@ def memoryless(model: Model, family: type[Model], arms: int = 1) -> Model:
     if isinstance(started, Herding):
         started._check_response()
     return started
+
+
+def average_herding(feedback: object) -> Herding:
+    """The model, if its voters respond to the quality and the average vote alone."""
+    model = as_model(feedback)
+    if isinstance(model, Herding):
+        model = memoryless(model, Herding)
+        if not depends_on_count(model.responses):
+            return model
+    raise InputError(
+        "feedback must depend on the quality and the average vote alone, as LinearHerding, "
+        f"LogisticHerding and a function F(theta, rho) do; got {model!r}"
+    )
 
 
 def check_argument(holds: object, name: str, words: str, given: object) -> None:

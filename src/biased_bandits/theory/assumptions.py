@@ -1,14 +1,18 @@
-"""Does a feedback function meet the assumptions of Tang & Ho's section 4?"""
+"""Does a feedback function meet the assumptions of Tang & Ho's section 4, and what is its λ̄?"""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+import scipy
+from numpy.typing import ArrayLike
 
-from biased_bandits.errors import InputError
-from biased_bandits.feedback import Herding, as_model, equilibrium
-from biased_bandits.theory.arguments import memoryless
+from biased_bandits.feedback import LogisticHerding, equilibrium
+from biased_bandits.theory.arguments import Range, average_herding
+from biased_bandits.theory.descent import fixed_points
 
 _THETAS, _RHOS = np.linspace(0, 1, 101), np.linspace(0, 1, 257)
+_STEEPNESSES = np.linspace(0, 8, 33)
 _STEP = 1e-7
 _DECIMALS = 6  # slopes are no more exact than this, and λ̄ = 1/2 must come out as 1/2
 _ZOOM = 16
@@ -78,8 +82,7 @@ def check_assumptions(feedback: object) -> Assumptions:
     in_theta, in_rho = np.diff(values, axis=0), np.diff(values, axis=1)
     slopes, roughness = _slopes_in_rho(F)
     lipschitz = np.inf if roughness and roughness[0] == "no bounded slope" else abs(slopes).max()
-    below, above = np.maximum(theta - _STEP, 0), np.minimum(theta + _STEP, 1)
-    quality_slope = _tidy(((F(above, _RHOS) - F(below, _RHOS)) / (above - below)).min())
+    quality_slope = _tidy(equilibrium.slope(lambda x: F(x, _RHOS), theta, _STEP).min())
 
     problems = []
     if in_theta.min() <= 0:
@@ -106,17 +109,59 @@ def check_assumptions(feedback: object) -> Assumptions:
     )
 
 
-def average_herding(feedback: object) -> Herding:
-    """The model, if its voters respond to the quality and the average vote alone."""
-    model = as_model(feedback)
-    if isinstance(model, Herding):
-        model = memoryless(model, Herding)
-        if not equilibrium.depends_on_count(model.responses):
-            return model
-    raise InputError(
-        "feedback must depend on the quality and the average vote alone, as LinearHerding, "
-        f"LogisticHerding and a function F(theta, rho) do; got {model!r}"
+def valley_curvature(feedback: object, theta: ArrayLike) -> float:
+    r"""The least curvature of G at a stable fixed point, over some qualities.
+
+    .. math:: \min \{1 - \partial F / \partial \rho :
+        \rho = F(\theta, \rho), \ \partial F / \partial \rho < 1\}
+
+    This is our reading of the "local convexity of equilibrium points" in Tang & Ho's appendix B.5.
+    Their formula also counts the hilltops of G, and so is negative wherever G has two valleys.
+
+    Args:
+        feedback: `LinearHerding`, `LogisticHerding`, `CustomHerding` or a function F(theta, rho).
+        theta: The qualities. If a valley appears at some quality, it is flat there, and so the
+            result depends on how close to that quality they come.
+
+    Returns:
+        The curvature, or NaN if no fixed point is stable.
+
+    Example:
+        >>> round(theory.valley_curvature(bb.LogisticHerding(8, 0.4), theta=[0, 0.5, 1]), 4)
+        0.525
+    """
+    curvatures = fixed_points(feedback, theta)["curvature"]
+    return float(curvatures[curvatures > 0].min())
+
+
+def steepness_for(convexity: float, midpoint: float) -> list[float]:
+    r"""Each steepness k from 0 to 8 at which Tang & Ho's Equation 11 has this :math:`\bar\lambda`.
+
+    .. math:: \bar\lambda = 1 - \sup_\theta \max_{\rho = F(\theta, \rho)} \partial F / \partial \rho
+
+    That is appendix B.5's formula. Roots are bracketed on a grid, so two that lie within 1/4 of
+    each other can be missed.
+
+    Args:
+        convexity: The :math:`\bar\lambda` to match.
+        midpoint: :math:`b`, as in `LogisticHerding`.
+
+    Returns:
+        The steepnesses in rising order, which may be none.
+    """
+    convexity = Range("finite", np.isfinite).one("convexity", convexity)
+
+    def miss(k: float) -> float:
+        # F is continuous, so there is always a fixed point and λ̄ is never None.
+        return (LogisticHerding(k, midpoint).convexity() or 0.0) - convexity
+
+    above = np.array([miss(k) >= 0 for k in _STEEPNESSES])
+    roots = (
+        scipy.optimize.brentq(miss, *_STEEPNESSES[i : i + 2], xtol=1e-9)
+        for i in np.flatnonzero(np.diff(above))
     )
+    # λ̄ jumps where new fixed points appear, and a jump past the target is not a solution.
+    return [k for k in roots if abs(miss(k)) < 1e-6]
 
 
 def _slopes_in_rho(F: equilibrium.Responses) -> tuple[np.ndarray, tuple[str, float, float] | None]:
@@ -127,8 +172,7 @@ def _slopes_in_rho(F: equilibrium.Responses) -> tuple[np.ndarray, tuple[str, flo
     """
     theta, rows = _THETAS[:, None], np.arange(len(_THETAS))
     rho = np.tile(_RHOS, (len(_THETAS), 1))
-    low, high = np.maximum(rho - _STEP, 0), np.minimum(rho + _STEP, 1)
-    found, bends, steepest = [(F(theta, high) - F(theta, low)) / (high - low)], [], []
+    found, bends, steepest = [equilibrium.slope(partial(F, theta), rho, _STEP)], [], []
     for _ in range(5):
         slopes = np.diff(F(theta, rho)) / np.diff(rho)
         bend = abs(slopes[:, 2:] - slopes[:, :-2])

@@ -5,8 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from biased_bandits.feedback import Seen, equilibrium
-from biased_bandits.theory.arguments import PROBABILITY, whole
-from biased_bandits.theory.assumptions import average_herding
+from biased_bandits.theory.arguments import PROBABILITY, average_herding, whole
 
 _NODES = 128
 _NEGLIGIBLE = 1e-300
@@ -54,7 +53,7 @@ def fixed_points(feedback: object, theta: ArrayLike) -> pd.DataFrame:
     """
     F = average_herding(feedback).responses
     theta, rho = equilibrium.fixed_points(F, PROBABILITY.array("theta", theta).ravel())
-    curvature = 1 - equilibrium.slope_in_rho(F, theta, rho)
+    curvature = 1 - equilibrium.slope(lambda x: F(theta, x), rho)
     return pd.DataFrame({"theta": theta, "rho": rho, "curvature": curvature})
 
 

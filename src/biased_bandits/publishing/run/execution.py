@@ -7,7 +7,6 @@ pool of forked ones waits for ever if one of them is killed.
 import logging
 import os
 import tempfile
-import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -53,6 +52,7 @@ def execute(notebooks: Sequence[Notebook], stage: Path) -> None:
                 wall, cpu = done.result()
                 log(f"[{count:2}/{len(runs)}] {runs[done]:20} {wall:4.0f} s, {cpu:4.0f} s of CPU")
         finally:
+            pool.shutdown(wait=False, cancel_futures=True)
             kernels.stop()
 
 
@@ -69,11 +69,10 @@ class _Kernels:
             self._environment.pop("PYTHONDONTWRITEBYTECODE", None)
             self._environment["PYTHONPYCACHEPREFIX"] = str(folder.parent / "_build" / "bytecode")
         self._processes: list[psutil.Process] = []
-        self._stopped = threading.Event()
+        self._stopped = False
 
     def run(self, notebook: Notebook) -> tuple[float, float]:
         """Fill in the notebook's outputs, and return the wall and CPU seconds that it took."""
-        self._check_stopped()
         start = time.perf_counter()
         with tempfile.TemporaryDirectory(prefix="bb-", dir=_SHORT_FOLDER) as scratch:
             manager = KernelManager(
@@ -96,7 +95,8 @@ class _Kernels:
             try:
                 process = psutil.Process(manager.provisioner.pid)  # type: ignore[union-attr]
                 self._processes.append(process)
-                self._check_stopped()
+                if self._stopped:
+                    raise BuildError("stopped")
                 _papermill(notebook, manager, Path(scratch, "run.ipynb"), printed)
                 return time.perf_counter() - start, sum(process.cpu_times()[:4])
             finally:
@@ -104,14 +104,10 @@ class _Kernels:
                 manager.shutdown_kernel(now=True)
 
     def stop(self) -> None:
-        self._stopped.set()
+        self._stopped = True
         for process in self._processes:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
-
-    def _check_stopped(self) -> None:
-        if self._stopped.is_set():
-            raise BuildError("stopped")
 
 
 def _papermill(notebook: Notebook, manager: KernelManager, path: Path, printed: Path) -> None:

@@ -37,7 +37,7 @@ class Notebook:
 
     def values(self) -> dict[str, float | str]:
         """What other pages may quote: the variables at the end of the run."""
-        return json.loads(self.records("variables")[-1])
+        return json.loads(self.records("run")[-1]["values"])
 
     def write_figures(self, folder: Path) -> None:
         """Write each figure as NAME.png and NAME.pdf, and its data as NAME.csv."""

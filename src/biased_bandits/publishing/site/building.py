@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 from biased_bandits.errors import BuildError, check_known, log
-from biased_bandits.files import check_folder, check_ours, save_folder
+from biased_bandits.files import check_ours, save_folder
 from biased_bandits.publishing.run import notebooks, sources
 from biased_bandits.publishing.run.book import chapter_names, contents, staged
 from biased_bandits.publishing.run.execution import execute
@@ -23,7 +23,6 @@ def build(
 ) -> None:
     """Run the notebooks and render the site into `out`, which changes only if all goes well."""
     with staged() as stage:
-        check_folder(out)
         names = ["index.html", "claims.json", *(f"{page}.html" for page in contents(stage))]
         check_ours(out, names, "site")
         prepare(stage, sources.root(), given, quick=quick, only=only)
@@ -42,8 +41,7 @@ def prepare(
 ) -> None:
     """Run the notebooks in `stage`, a copy of `origin`, and write there all that Sphinx needs."""
     as_written = not quick and not given
-    commit, repository = sources.commit(stage), rendering.repository(stage)
-    parts = contents(stage)
+    parts, repository = contents(stage), rendering.repository(stage)
     chosen = _choose(list(parts), only)
     chapters = notebooks.load(stage, chapter_names(chosen), given, quick=quick)
     for page in chosen:
@@ -67,7 +65,7 @@ def prepare(
     for chapter in chapters:
         download = stage / "downloads" / chapter.name / f"{chapter.name}.ipynb"
         downloads.write_notebook(chapter, repository, download)
-        pages.write_page(chapter, commit, repository, stage)
+        pages.write_page(chapter, repository, stage)
     run = {
         "values": values,
         "as_written": as_written,
@@ -77,7 +75,7 @@ def prepare(
     }
     files = {
         RUN_FILE: json.dumps(run),
-        "claims.json": scoreboard.claims_json(claims, commit),
+        "claims.json": scoreboard.claims_json(claims, sources.commit(stage)),
         "claims.txt": scoreboard.claims_markdown(papers.load(stage), claims, errata, parts),
         "clone.txt": downloads.clone(repository),
         "errata.txt": scoreboard.errata_markdown(errata),

@@ -7,7 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from biased_bandits.publishing.outputs import RECORD, provenance
+from biased_bandits.publishing.outputs import RECORD
 from biased_bandits.publishing.run.notebooks import Notebook, recorded
 from biased_bandits.publishing.site import downloads, markup
 
@@ -22,7 +22,7 @@ _FOLDS = {
 }
 
 
-def write_page(notebook: Notebook, commit: str, repository: str, stage: Path) -> None:
+def write_page(notebook: Notebook, repository: str, stage: Path) -> None:
     """Write the page for Sphinx, and its figures and their data to `stage/downloads/NAME`."""
     folder = stage / "downloads" / notebook.name
     notebook.write_figures(folder)
@@ -32,7 +32,7 @@ def write_page(notebook: Notebook, commit: str, repository: str, stage: Path) ->
     lines = [f"- Notebook, with its outputs: {_link(folder / f'{notebook.name}.ipynb')}"]
     if data := ", ".join(map(_link, sorted(folder.glob("*.csv")))):
         lines.append(f"- Data behind the figures: {data}")
-    lines.append(provenance(commit, notebook.defaults | notebook.overrides))
+    lines.append(notebook.records("run")[-1]["text"])
     footer = [
         "## Run it yourself",
         downloads.how_to_run(notebook.name, repository, on_site=True),

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from biased_bandits.errors import InputError, errors_about
-from biased_bandits.files import check_folder, check_ours, save_folder, write_csv
+from biased_bandits.files import save_folder, write_csv
 from biased_bandits.simulation.loop import Counts
 
 FORMAT_VERSION = 1
@@ -61,12 +61,6 @@ def check_format(record: Any) -> None:
             f"it has format version {found}, and biased-bandits {version('biased-bandits')} reads "
             f"up to version {FORMAT_VERSION}; upgrade biased-bandits"
         )
-
-
-def check_writable(out: str | Path) -> None:
-    """Refuse a folder that a result could not be saved to."""
-    check_folder(out)
-    check_ours(out, FILES, "result")
 
 
 def write(
