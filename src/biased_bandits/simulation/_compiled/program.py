@@ -89,7 +89,7 @@ class Program:
 
     def __call__(self, first: int, *arrays: Any) -> tuple[int, str | None]:
         """Play from this trial on. Gives the last one that was begun, and why, if it stopped."""
-        game, state, _ = self._set_up()
+        game, state = self._set_up()
         state[-1][0], reason = first, None
         try:
             self.function(game, state, *arrays)
@@ -97,7 +97,7 @@ class Program:
             reason = str(error) if isinstance(error, Unlike) else f"It raised {error!r}."
         return int(state[-1][0]), reason
 
-    def _set_up(self) -> tuple[Game, tuple[np.ndarray, ...], dict[int, np.ndarray]]:
+    def _set_up(self) -> tuple[Game, tuple[np.ndarray, ...]]:
         """Copy all that a trial changes into one buffer, so that one loop can reset it."""
         changing = {id(array): array for twin in self.twins for array in twin.arrays()}
         buffer, copies = _pack([*self.history[:3], *changing.values()])
@@ -108,12 +108,11 @@ class Program:
         players: Any = (twin.value(stand_ins) for twin in self.twins[:2])
         game = Game._make([*players, history, visible, noise.generator, rng.generator])
         under_way = np.zeros(_PADDING, dtype=np.int64)  # the first entry is the trial
-        return game, (buffer, buffer.copy(), noise.state, rng.state, under_way), stand_ins
+        return game, (buffer, buffer.copy(), noise.state, rng.state, under_way)
 
     def _outcome(self, entry: Clone, arrays: tuple[Any, ...]) -> Any:
-        game, state, stand_ins = self._set_up()
-        members = [twin.numba_type(stand_ins) for twin in self.twins[:2]]
-        members += [*map(numba.typeof, (game.history, game.visible)), GENERATOR, GENERATOR]
+        game, state = self._set_up()
+        members = [*map(numba.typeof, game[:4]), GENERATOR, GENERATOR]
         signature = numba.types.NamedTuple(members, Game), *map(numba.typeof, (state, *arrays))
         left_out = [twin.left_out for twin in self.twins]
         key = digest(_TOOLS, entry.key, [*map(_described, signature)], left_out)

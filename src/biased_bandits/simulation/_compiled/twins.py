@@ -22,6 +22,7 @@ from numba.extending import (
     lower_setattr,
     overload_method,
     register_model,
+    typeof_impl,
 )
 
 from biased_bandits.parameters import Parameters
@@ -102,19 +103,10 @@ class Twin:
             value.value(stand_ins) if isinstance(value, Twin) else stand_ins.get(id(value), value)
             for value in self.fields.values()
         )
-        return *addresses, *fields, 0  # Numba mistypes an empty tuple
-
-    def numba_type(self, stand_ins: dict[int, np.ndarray]) -> types.Type:
         slots = tuple((name, _KINDS[slot.dtype.kind]) for name, slot in self.slots.items())
         methods = tuple((name, *method) for name, method in self.methods.items())
-        cls, kind = _classes(slots, tuple(self.fields), methods, tuple(self.in_place))
-        fields = (
-            v.numba_type(stand_ins)
-            if isinstance(v, Twin)
-            else numba.typeof(stand_ins.get(id(v), v))
-            for v in self.fields.values()
-        )
-        return kind([*(types.intp for _ in slots), *fields, types.intp], cls)
+        cls = _tuple_class(slots, tuple(self.fields), methods, tuple(self.in_place))
+        return cls(*addresses, *fields, 0)  # Numba mistypes an empty tuple
 
 
 def reachable(names: frozenset[str], *owners: Parameters) -> list[Twin]:
@@ -146,13 +138,13 @@ def _calling(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @cache
-def _classes(
+def _tuple_class(
     slots: tuple[tuple[str, types.Type], ...],
     fields: tuple[str, ...],
     methods: tuple[tuple[str, Clone, bool], ...],
     in_place: tuple[str, ...],
-) -> tuple[Any, Any]:
-    """A named tuple class and its Numba type, named by all that tells them from others."""
+) -> Any:
+    """A named tuple class with a Numba type of its own, named by all that tells them from others."""
     keys = [(name, method.key, takes_self) for name, method, takes_self in methods]
     title = f"Twin_{digest(slots, fields, keys, in_place)}"
     names = *(f"&{name}" for name, _ in slots), *fields, "&"
@@ -166,7 +158,8 @@ def _classes(
         _add_slot(kind, position, name, number)
     for name in in_place:
         lower_setattr(kind, name)(lambda *_: None)
-    return cls, kind
+    typeof_impl.register(cls)(lambda twin, _: kind([*map(numba.typeof, twin)], cls))
+    return cls
 
 
 def _add_method(kind: type, name: str, method: Clone, takes_self: bool) -> None:
