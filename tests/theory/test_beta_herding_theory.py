@@ -42,6 +42,11 @@ def test_information_starts_at_zero_and_the_first_vote_is_honest():
     assert theory.fisher_information(0.3, 5, 1) == pytest.approx(1 / (0.3 * 0.7))
 
 
+@pytest.mark.parametrize("m", [1e8, 1e15])
+def test_nearly_honest_votes_hold_the_information_of_coin_flips(m):
+    assert theory.fisher_information(0.3, m, 100) == pytest.approx(100 / (0.3 * 0.7), rel=1e-5)
+
+
 def test_the_limit_is_the_information_in_one_draw_from_lemma_5_1():
     theta, m = 0.3, 5
 

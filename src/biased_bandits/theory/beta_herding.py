@@ -9,7 +9,7 @@ import math
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike
-from scipy.special import betainc, betaincinv, betaln, digamma, polygamma
+from scipy.special import betainc, betaincinv, betaln, digamma, polygamma, softmax
 
 from biased_bandits.theory.arguments import INTERIOR, Range, at_least, check_argument
 
@@ -45,12 +45,14 @@ def fisher_information(quality: float, own_signals: float, votes: float = math.i
     m, votes = _SIGNALS.one("own_signals", own_signals), _VOTES.one("votes", votes)
     theta = INTERIOR.one("quality", quality)
     a, b = m * theta, m * (1 - theta)
-    total = polygamma(1, a) + polygamma(1, b)
-    if votes != math.inf:
-        ups = np.arange(int(votes) + 1)
-        unseen = polygamma(1, a + ups) + polygamma(1, b + votes - ups)
-        total -= scipy.stats.betabinom.pmf(ups, votes, a, b) @ unseen
-    return float(m**2 * total)
+    if votes == math.inf:
+        return float(m**2 * (polygamma(1, a) + polygamma(1, b)))
+    # Step by step from S = j to j + 1, because for a large m the closed forms lose all digits.
+    j = np.arange(int(votes))
+    odds = (a + j) / (j + 1) * (votes - j) / (b + (votes - j - 1))
+    chances = softmax(np.append(0, np.log(odds).cumsum()))
+    ups, downs = (np.append(0, ((m / (start + j)) ** 2).cumsum()) for start in (a, b))
+    return float(chances @ (ups + downs[::-1]))
 
 
 def likeliest_quality(ups: ArrayLike, votes: ArrayLike, own_signals: float) -> np.ndarray:
