@@ -504,6 +504,12 @@ def test_only_a_users_first_vote_on_an_item_counts(read, name):
     assert notes[-1].endswith('counts: 1. They include 1 by "x", on "a".')
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_first_of_a_users_tied_votes_follows_the_direction_of_the_rows(read, step):
+    rows = ["a,1,1,x", "a,1,2,y", "a,0,3,z", "a,1,3,z"][::step]
+    assert list(read("\n".join(["item,vote,time,user", *rows]))[1].up) == [1, 1, 0]
+
+
 def test_users_can_be_what_is_rated(read):
     assert read("user,vote\na,0\na,1\n", item="user")[1].voter is None
 

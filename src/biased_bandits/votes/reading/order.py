@@ -21,7 +21,8 @@ def find_further_votes(
     votes: pd.DataFrame, items: np.ndarray, users: np.ndarray, is_sure: bool, notes: list[str]
 ) -> np.ndarray:
     """Which rows come after the same user's first vote on the same item."""
-    order = np.argsort(votes["time"].to_numpy(), kind="stable")
+    has_repeats = votes.duplicated(["user", "item"])[votes["user"] >= 0].any()
+    order = time_order(votes, [])[0] if has_repeats else np.arange(len(votes))
     pairs = votes[["user", "item"]].iloc[order]
     further = (pairs.duplicated() & (pairs["user"] >= 0)).to_numpy()
     if further.any():
