@@ -40,3 +40,23 @@ def test_a_parameter_that_is_not_the_policys_is_refused_before_the_run(name):
 def test_it_refuses_a_list_of_policies():
     with pytest.raises(bb.InputError, match="one policy"):
         bb.tune(HONEST, [bb.UCB(), bb.AvgUCB()], {"beta": [0.5, 1]}, **RUN)
+
+
+def test_it_leaves_the_models_and_the_runs_parameters_of_the_same_name_alone():
+    class Contrary(bb.FeedbackModel):
+        reports = "votes"
+        beta = 0
+
+        def mean(self, theta, seen):
+            assert self.beta == 0
+            return theta
+
+    class Explorer(bb.Policy):
+        horizon = 7
+
+        def select(self, t, history, rng):
+            assert history.horizon == RUN["horizon"]
+            return int(t > self.horizon)
+
+    assert bb.tune(Contrary(), bb.UCB(), {"beta": [50, 0.01]}, **RUN).beta == 0.01
+    assert bb.tune(HONEST, Explorer(), {"horizon": [10, 50, 20]}, **RUN).horizon == 50

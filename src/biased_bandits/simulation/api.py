@@ -82,8 +82,8 @@ def sweep(
         over: Each parameter's values: a list, or a dictionary from label to value. A parameter is
             ``horizon``, ``trials``, ``seed``, ``qualities`` or ``feedback``, or one of the model's
             or its function's, of `UniformQualities` or of the policies'. ``"beta"`` sets it in
-            every policy that has it, and ``"avg-ucb.beta"`` in one. A function of ``pull`` has
-            the keywords that ``functools.partial`` gave it.
+            every policy that has it, and ``"avg-ucb.beta"`` in those with that name or label. A
+            function of ``pull`` has the keywords that ``functools.partial`` gave it.
         workers: As for `simulate`.
         executor: As for `simulate`.
         compiled: As for `simulate`.
@@ -127,7 +127,8 @@ def tune(
     if not isinstance(policy, Policy) or not isinstance(over, Mapping):
         raise InputError('tune takes one policy and its values, as in UCB(), {"beta": [1, 2]}')
     check_known(f"parameter of {type(policy).__name__}", over, policy.parameters())
-    tried = sweep(feedback, policy, over, **settings)
+    its_own = {f"{type(policy).__name__}.{name}": values for name, values in over.items()}
+    tried = sweep(feedback, policy, its_own, **settings)
     best = min(tried.results, key=lambda result: result.regret().mean())
     assert best._experiment is not None
     return best._experiment.policies[0]
