@@ -89,10 +89,14 @@ class Parameters:
             if isinstance(hint, str):  # as under `from __future__ import annotations`
                 with suppress(Exception):  # such as a name that is not defined yet
                     annotations[name] = eval(hint, body.f_globals, body.f_locals)
-        for name, value in vars(cls).items():
-            if not name.startswith("_") and (name in inherited or isinstance(value, int | float)):
-                annotations.setdefault(name, inherited.get(name, type(value)))
-        cls.__annotations__ = annotations
+        order, written = list(annotations), list(vars(cls))
+        for i, (name, value) in enumerate(vars(cls).items()):
+            is_parameter = name in inherited or isinstance(value, int | float)
+            if is_parameter and not name.startswith("_") and name not in annotations:
+                annotations[name] = inherited.get(name, type(value))
+                below = (place for place, other in enumerate(order) if other in written[i:])
+                order.insert(next(below, len(order)), name)
+        cls.__annotations__ = {name: annotations[name] for name in order}
         dataclasses.dataclass(cls, init=not own_init, repr=False)
 
     def _own_call(self) -> inspect.BoundArguments | None:

@@ -310,3 +310,14 @@ for _ in range(60):
 """
     printed = subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(game))
     assert [*map(int, printed.split())] == go_on(game)
+
+
+def test_reports_cannot_differ_from_what_the_classes_draw_gives():
+    class Either(bb.FeedbackModel):
+        reports: str = "votes"
+
+        def mean(self, theta, seen):
+            return theta
+
+    with pytest.raises(bb.InputError, match="set reports in the class"):
+        bb.simulate(Either(reports="numbers"), bb.UCB(), [0.5], horizon=2)

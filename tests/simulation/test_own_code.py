@@ -226,7 +226,7 @@ def test_a_view_of_another_array_is_refused():
         def start(self, history, model):
             self.first_two = history.averages[:2]
 
-    with pytest.raises(bb.InputError, match=r"history\.averages and first_two"):
+    with pytest.raises(bb.InputError, match=r"history\.averages and self\.first_two"):
         regret(MODEL, Viewer())
 
 
@@ -242,3 +242,13 @@ def test_a_wrong_signature_is_told_the_right_one():
 def test_a_numpy_function_compiles_as_f():
     built_in = regret(bb.Affinity(1, power=0.5), bb.UCB(), compiled=False)
     assert_array_equal(regret(bb.Affinity(1, f=np.sqrt), bb.UCB()), built_in)
+
+
+def test_parameters_keep_their_order_with_or_without_annotations():
+    class Mixed(bb.Policy):
+        needed: int
+        first = 0.1
+        second: float = 0.2
+        third = 0.3
+
+    assert repr(Mixed(1, 2, 3, 4)) == "Mixed(needed=1, first=2, second=3, third=4)"

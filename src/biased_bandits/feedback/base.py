@@ -51,6 +51,9 @@ def _draw_vote(self: object, mean: float, rng: np.random.Generator) -> float:
     return 1.0 if rng.random() < mean else 0.0
 
 
+_DRAWS = {"votes": _draw_vote, "numbers": _draw_number}
+
+
 @unchecked
 class FeedbackModel(Parameters):
     """The law of a report. Subclass it, list its parameters, set `reports`, and write `mean`.
@@ -77,11 +80,10 @@ class FeedbackModel(Parameters):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        draws = {"votes": _draw_vote, "numbers": _draw_number}
-        if cls.reports not in [*draws]:
+        if cls.reports not in [*_DRAWS]:
             raise InputError(f'reports must be "votes" or "numbers"; got {cls.reports!r}')
-        if cls.draw in (FeedbackModel.draw, *draws.values()):
-            cls.draw = draws[cls.reports]  # type: ignore[method-assign]
+        if cls.draw in (FeedbackModel.draw, *_DRAWS.values()):
+            cls.draw = _DRAWS[cls.reports]  # type: ignore[method-assign]
 
     def start(self, arms: int) -> None:
         """Set up whatever depends on the number of arms. This runs once, as plain Python."""
@@ -125,6 +127,8 @@ class FeedbackModel(Parameters):
         undeclared = "reports" not in vars(last_word) and "reports" not in vars(model)
         if undeclared and not is_unchecked(model.draw) and (sample := model._sample()):
             vars(model)["reports"] = "votes" if set(sample) <= {0, 1} else "numbers"
+        if model.reports != type(self).reports and type(self).draw in _DRAWS.values():
+            raise InputError(f"{type(self).__name__} must set reports in the class, or write draw")
         model._gives_votes = model.reports == "votes"
         return model
 

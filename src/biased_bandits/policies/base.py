@@ -3,7 +3,7 @@
 import dis
 from copy import deepcopy
 from dataclasses import KW_ONLY
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
@@ -147,7 +147,6 @@ class Policy(Parameters):
         policy._may_commit = still_holds(policy, "is_committed")
         if not still_holds(policy, "index_only_rises"):
             vars(policy)["index_only_rises"] = False
-        _check_views(policy, history)
         _check_no_second_update(policy)
         return policy
 
@@ -158,18 +157,6 @@ def _check_no_second_update(policy: Policy) -> None:
             steps = (step.argval for step in dis.get_instructions(policy.update))
             if (name, "update") in pairwise(steps):
                 raise InputError(f"remove self.{name}.update(...): the simulator already calls it")
-
-
-def _check_views(policy: Policy, history: History) -> None:
-    """Each trial copies the arrays one by one, which would cut a view off from its base."""
-    kept = {f"history.{name}": value for name, value in history._asdict().items()} | vars(policy)
-    arrays = {name: value for name, value in kept.items() if isinstance(value, np.ndarray)}
-    for (name, array), (other_name, other) in combinations(arrays.items(), 2):
-        if array is not other and np.shares_memory(array, other):
-            raise InputError(
-                f"{type(policy).__name__} keeps {name} and {other_name}, and one is a view of the "
-                "other. Keep the whole array, and take the slice where you use it."
-            )
 
 
 class InformedPolicy(Policy):

@@ -11,7 +11,7 @@ import numpy as np
 from biased_bandits.parameters import Parameters
 from biased_bandits.policies.base import Policy, new_history, read_only, views_by_id
 from biased_bandits.simulation.experiment import Experiment
-from biased_bandits.simulation.guard import randomness
+from biased_bandits.simulation.guard import randomness, state
 from biased_bandits.simulation.loop import ROUNDS_DONE, STOP, Counts, Game, play_trial
 from biased_bandits.simulation.seeding import Stream
 
@@ -40,10 +40,13 @@ class Task:
         promised |= bool(getattr(self.policy, "index_only_rises", False))
         self.makes_promises = promised and not _is_built_in(policy)
         self.state_bytes = 0
-        for owner in self.model, self.policy:
+        for given, owner in (experiment.feedback, self.model), (policy, self.policy):
             self.state_bytes += sum(map(sys.getsizeof, held := _held(owner)))
             if not self.is_built_in:
                 randomness.check(owner, held, many_trials=len(qualities) > 0)
+                state.check(owner, self.history)
+                if given._own_call():  # what its `__init__` made has been copied already
+                    state.check(given, self.history)
 
     @property
     def rounds(self) -> int:

@@ -144,7 +144,7 @@ def _tuple_class(
     methods: tuple[tuple[str, Clone, bool], ...],
     in_place: tuple[str, ...],
 ) -> Any:
-    """A named tuple class with a Numba type of its own, named by all that tells them from others."""
+    """A tuple class with a Numba type of its own, named by all that tells them from others."""
     keys = [(name, method.key, takes_self) for name, method, takes_self in methods]
     title = f"Twin_{digest(slots, fields, keys, in_place)}"
     names = *(f"&{name}" for name, _ in slots), *fields, "&"
