@@ -47,10 +47,12 @@ def test_labelled_models_can_be_swept_with_their_own_parameters():
     assert linear.mean_regret.nunique() == 2
 
 
-def test_a_name_that_a_function_shares_with_a_policy_is_the_policys():
-    def voters(theta, rho, beta=0.5):
-        return beta * theta + (1 - beta) * rho
+class WithBeta(bb.LinearHerding):
+    beta = 0.5
 
+
+@pytest.mark.parametrize("voters", [lambda theta, rho, beta=0.5: theta, WithBeta(1)])
+def test_a_name_that_a_model_shares_with_a_policy_is_the_policys(voters):
     def ran(name):
         settings = bb.sweep(voters, bb.UCB(), {name: [1]}, horizon=5, **SETTINGS).at().settings
         return "beta=1" in settings["feedback"], "beta=1" in settings["policies"][0]

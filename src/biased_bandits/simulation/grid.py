@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from biased_bandits.errors import InputError, unknown
-from biased_bandits.feedback.own_function import WithFunction
 from biased_bandits.parameters import Parameters, plain_name
 from biased_bandits.simulation.experiment import Experiment
 
@@ -103,12 +102,10 @@ def _with(experiment: Experiment, name: str, value: Any) -> tuple[Experiment, An
             chosen.append(i)
     if not chosen:
         raise unknown("parameter to sweep", name, known)
-    # A function's `beta` has nothing to do with a policy's.
-    is_keyword = isinstance(owners[0], WithFunction) and not hasattr(owners[0], parameter)
-    if is_keyword and len(chosen) > 1 and chosen[0] == 0:
+    if chosen[0] == 0 and len(chosen) > 1:  # a model's `beta` has nothing to do with a policy's
         del chosen[0]
         warnings.warn(
-            f'The sweep leaves your function\'s own {parameter} alone; "feedback.{parameter}" sets '
+            f'The sweep leaves the model\'s own {parameter} alone; "feedback.{parameter}" sets '
             f'that one, and "{nicknames[chosen[0]]}.{parameter}" says that you mean the other.',
             stacklevel=4,
         )
