@@ -7,6 +7,7 @@ import json
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from importlib.metadata import version
 from operator import methodcaller
 from pathlib import Path
@@ -69,8 +70,8 @@ def build(out: Path = Path("_build/html"), parameter: Sequence[Any] = (), **opti
 
 
 def _date_order(command: ArgumentParser) -> None:
-    either = command.add_mutually_exclusive_group().add_argument
-    either("--day-first", action="store_true", default=None, help="01/02/2024 is 1 February")
+    either = partial(command.add_mutually_exclusive_group().add_argument, default=SUPPRESS)
+    either("--day-first", action="store_true", help="01/02/2024 is 1 February")
     either("--month-first", action="store_false", dest="day_first", help="01/02/2024 is 2 January")
 
 

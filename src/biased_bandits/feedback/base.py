@@ -5,7 +5,7 @@ import warnings
 from contextlib import suppress
 from copy import deepcopy
 from inspect import isfunction
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self, TypeVar
 
 import cloudpickle
 import numpy as np
@@ -157,6 +157,9 @@ class FeedbackModel(Parameters):
             means = (model.mean(i / 49, Seen(0, 1, 0, 0.0, False, 0)) for i in range(50))
             return [float(model.draw(mean, rng)) for mean in means for _ in range(4)]
         return []
+
+
+Model = TypeVar("Model", bound=FeedbackModel)
 
 
 def is_probability(p: float) -> bool:

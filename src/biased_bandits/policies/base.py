@@ -4,17 +4,17 @@ import dis
 from copy import deepcopy
 from dataclasses import KW_ONLY
 from itertools import pairwise
-from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar, cast
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 
 from biased_bandits.errors import InputError, errors_about
 from biased_bandits.feedback import FeedbackModel, Seen, as_model
+from biased_bandits.feedback.base import Model
 from biased_bandits.hooks import check_hooks, still_holds
 from biased_bandits.parameters import Parameters, allowed
 from biased_bandits.unchecked import is_unchecked, unchecked
 
-Model = TypeVar("Model", bound=FeedbackModel)
 _HOOKS = "start", "start_trial", "select", "index", "shows_history", "update", "is_committed"
 
 

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from biased_bandits.errors import InputError
 from biased_bandits.feedback import FeedbackModel, Herding, as_model
+from biased_bandits.feedback.base import Model
 from biased_bandits.feedback.equilibrium import depends_on_count
-from biased_bandits.policies.base import Model
 
 
 class Range(NamedTuple):

@@ -1,7 +1,6 @@
 """The one figure of a fit."""
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 
 from biased_bandits.plots import BLUE, GREY, SHADE
@@ -11,8 +10,8 @@ _MOST_POINTS = 1000
 
 
 def draw(figure: Figure, fit: dict) -> Figure:
-    """The own weight, above corrected quality against raw mean. `fit` is as in fit.json."""
-    items = pd.DataFrame(fit["items"])
+    """The own weight, above corrected quality against raw mean. `fit` has `VoteFit`'s fields."""
+    items = fit["items"]
     title = f"Verdict: {fit['verdict']}" + ("" if fit["rank_by"] else " (trust neither panel)")
     figure.set(size_inches=(6, 5.8), layout_engine="constrained")
     top, bottom = figure.subplots(2, height_ratios=[1, 5])

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from ruamel.yaml import YAML
 
 from biased_bandits.files import save_folder, write_csv
 
@@ -18,12 +17,13 @@ _SCENARIO_ARMS = 5
 def save(out: Path, text: str, summary: str) -> None:
     """Write all the files, or none. `text` is the report, and `summary` the JSON."""
     import matplotlib.pyplot as plt
+    from ruamel.yaml import YAML
 
     from biased_bandits.plots import use_book_style
     from biased_bandits.votes.figure import draw
 
     found = json.loads(summary)
-    items = pd.DataFrame(found["items"])
+    items = found["items"] = pd.DataFrame(found["items"])
     qualities = np.quantile(items["quality"], np.linspace(0.9, 0.1, _SCENARIO_ARMS))
     scenario = {
         "horizon": 5000,

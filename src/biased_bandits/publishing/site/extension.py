@@ -78,8 +78,8 @@ def _read_sections(
 def _add_search_entries(app: Sphinx, tree: nodes.document) -> None:
     # The search ignores numbers and small words, but matches index entries whole, and first.
     page = Path(app.env.docname).name
-    places = ((e.label, *(e.at or "scoreboard").partition("#")) for e in papers.load(app.srcdir))
-    names = [(page, ""), *((label, anchor) for label, at, _, anchor in places if at == page)]
+    entries = [e for e in papers.load(app.srcdir) if (e.chapter or "scoreboard") == page]
+    names = [(page, ""), *((entry.label, entry.anchor) for entry in entries)]
     names += [(id, id) for api in tree.findall(addnodes.desc_signature) for id in api["ids"]]
     tree.append(addnodes.index(entries=[("single", *name, "main", None) for name in names]))
 

@@ -20,6 +20,14 @@ class Entry:
     section: str = ""
     notation: str = ""
 
+    @property
+    def chapter(self) -> str:
+        return self.at.partition("#")[0]
+
+    @property
+    def anchor(self) -> str:
+        return self.at.partition("#")[2]
+
 
 def load(folder: Path) -> list[Entry]:
     """The entries of the book in `folder`, if it lists any papers."""

@@ -131,8 +131,8 @@ def _row(entry: Entry, claims: Sequence[dict], numbered: Sequence[dict] = ()) ->
         )
         found.append(f'<p class="bb-measured">{" · ".join(links)}</p>')
     if entry.at:
-        chapter, mark, anchor = entry.at.partition("#")
-        label = f'<a href="../notebooks/{chapter}.html{mark}{anchor}">{label}</a>'
+        address = f"../notebooks/{entry.chapter}.html#{entry.anchor}".rstrip("#")
+        label = f'<a href="{address}">{label}</a>'
     return f'<tr><th scope="row">{label}</th><td>{"".join(found)}</td></tr>'
 
 

@@ -21,25 +21,25 @@ def find_further_votes(
     votes: pd.DataFrame, items: np.ndarray, users: np.ndarray, is_sure: bool, notes: list[str]
 ) -> np.ndarray:
     """Which rows come after the same user's first vote on the same item."""
-    has_repeats = votes.duplicated(["user", "item"])[votes["user"] >= 0].any()
-    order = time_order(votes, [])[0] if has_repeats else np.arange(len(votes))
+    if not votes.duplicated(["user", "item"])[votes["user"] >= 0].any():
+        return np.zeros(len(votes), dtype=bool)
+    order, _ = time_order(votes, [])
     pairs = votes[["user", "item"]].iloc[order]
     further = (pairs.duplicated() & (pairs["user"] >= 0)).to_numpy()
-    if further.any():
-        user = pairs["user"][further].mode()[0]
-        theirs = pairs["item"][further & (pairs["user"] == user).to_numpy()]
-        count = theirs.nunique()
-        where = f"{count:,} items" if count > 1 else quoted(items[theirs.iloc[0]])
-        worst = f"{len(theirs):,} by {quoted(users[user])}, on {where}"
-        if not is_sure and count > _FEW_VALUES and len(theirs) > len(votes) / 10:
-            raise InputError(
-                f"the log has repeated votes, {worst}. If that is one person, name the column "
-                "with --user; if it stands for many, empty those cells or remove the column"
-            )
-        notes.append(
-            f"Rows left out, since only a user's first vote on an item counts: {further.sum():,}. "
-            f"They include {worst}."
+    user = pairs["user"][further].mode()[0]
+    theirs = pairs["item"][further & (pairs["user"] == user).to_numpy()]
+    count = theirs.nunique()
+    where = f"{count:,} items" if count > 1 else quoted(items[theirs.iloc[0]])
+    worst = f"{len(theirs):,} by {quoted(users[user])}, on {where}"
+    if not is_sure and count > _FEW_VALUES and len(theirs) > len(votes) / 10:
+        raise InputError(
+            f"the log has repeated votes, {worst}. If that is one person, name the column "
+            "with --user; if it stands for many, empty those cells or remove the column"
         )
+    notes.append(
+        f"Rows left out, since only a user's first vote on an item counts: {further.sum():,}. "
+        f"They include {worst}."
+    )
     return further[order.argsort()]
 
 
