@@ -37,7 +37,7 @@ def reader(table):
     return lambda: table[0]
 
 
-each_place = pytest.mark.parametrize("where", ["start", "__init__", "model"])
+each_place = pytest.mark.parametrize("where", ["start", "__init__", "__post_init__", "model"])
 
 
 @each_place
@@ -53,6 +53,8 @@ each_place = pytest.mark.parametrize("where", ["start", "__init__", "model"])
         (lambda self: [lambda table=self.table: table[0]], "method"),
         (lambda self: reader(self.table), "method"),
         (lambda self: self.table.sum, "method"),
+        (lambda self: lambda *, table=self.table: table[0], "method"),
+        (lambda _: [box := Box(0), lambda: box.thing], "method"),
     ],
 )
 def test_what_would_go_on_reading_the_first_state_is_refused(where, keep, message):

@@ -270,6 +270,19 @@ def test_simulated_votes_follow_a_starting_history(model, first, second):
     np.testing.assert_allclose(means, [first, second], atol=4 * 0.5 / 200)
 
 
+def test_simulated_votes_follow_what_the_model_sets_up_in_start():
+    class Unanimous(bb.Herding):
+        _chance_up = 0.0
+
+        def start(self, arms):
+            self._chance_up = 1.0
+
+        def response(self, theta, rho, n):
+            return self._chance_up
+
+    assert simulate_votes(Unanimous(), [0.5, 0.5], 3)["vote"].tolist() == [1] * 6
+
+
 @pytest.mark.parametrize(
     ("qualities", "votes", "hidden"),
     [([1.2], 5, 0), ([], 5, 0), ([[0.5, 0.5]], 5, 0), ([0.5], 0, 0), ([0.5], 5, 10)],

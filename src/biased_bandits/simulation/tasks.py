@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import cloudpickle
 import numpy as np
 
+from biased_bandits.errors import is_users
 from biased_bandits.parameters import Parameters
 from biased_bandits.policies.base import Policy, new_history, read_only, views_by_id
 from biased_bandits.simulation.experiment import Experiment
@@ -45,7 +46,8 @@ class Task:
             if not self.is_built_in:
                 randomness.check(owner, held, many_trials=len(qualities) > 0)
                 state.check(owner, self.history)
-                if given._own_call():  # what its `__init__` made has been copied already
+                # What the user's constructor made has been copied once already.
+                if given._own_call() or is_users(given.__post_init__.__module__):
                     state.check(given, self.history)
 
     @property

@@ -31,7 +31,7 @@ def simulate_votes(
     check_argument(
         fits, "qualities", f"one number or one row of {votes} for each item", theta.shape
     )
-    memoryless(model, Herding, items := len(theta))
+    model = memoryless(model, Herding, items := len(theta))
 
     theta = np.broadcast_to(theta.T, (votes, items))
     # A child stream stays independent of qualities that the caller drew with the same seed.

@@ -18,7 +18,7 @@ def check(owner: Parameters, history: History) -> None:
     keeps = f"{type(owner).__name__} keeps"
     for name, value in kept.values():
         enclosed = (part for part in _enclosed(value) if id(part) in kept)
-        if any(isinstance(part, Parameters | np.ndarray | list | dict | set) for part in enclosed):
+        if any(isinstance(p, np.ndarray | list | dict | set) or _is_open(p) for p in enclosed):
             raise InputError(
                 f"{keeps} {name}, a function that would go on reading the state from before the "
                 "first round. Write it as a method of the class."
@@ -37,7 +37,7 @@ def check(owner: Parameters, history: History) -> None:
 
 
 def _parts(roots: dict[str, Any]) -> dict[int, tuple[str, Any]]:
-    """The name and value of all that the roots hold, by id. We do not open a library's objects."""
+    """The name and value of all that the roots hold, by id."""
     found, due = dict[int, tuple[str, Any]](), list(roots.items())
     for name, value in due:
         if id(value) in found or np.isscalar(value):
@@ -46,13 +46,19 @@ def _parts(roots: dict[str, Any]) -> dict[int, tuple[str, Any]]:
         if isinstance(value, dict | list | tuple):
             items = value.items() if isinstance(value, dict) else enumerate(value)
             due += [(f"{name}[{key!r}]", item) for key, item in items]
-        elif isinstance(value, Parameters | SimpleNamespace) or is_users(type(value).__module__):
+        elif _is_open(value):
             attributes = getattr(value, "__dict__", {}).items()
             due += [(f"{name}.{key}", item) for key, item in attributes if key != "_call"]
     return found
 
 
+def _is_open(value: Any) -> bool:
+    """Whether we look at its attributes. A library's objects are left to the library."""
+    return isinstance(value, Parameters | SimpleNamespace) or is_users(type(value).__module__)
+
+
 def _enclosed(value: Any) -> list[Any]:
     if inspect.isfunction(value) and is_users(value.__module__):
-        return [*inspect.getclosurevars(value).nonlocals.values(), *(value.__defaults__ or ())]
+        defaults = *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()
+        return [*inspect.getclosurevars(value).nonlocals.values(), *defaults]
     return [value.__self__] if inspect.isbuiltin(value) else []
